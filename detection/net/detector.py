@@ -1,0 +1,118 @@
+"""Choosing the scales at which to look at a photo, and joining what each shows.
+
+One pass marks fruit of about 10 to 96 px. The first is at about 1,024 px; coarser ones, which cost
+little, find near fruit; finer ones are made only when the first suggests fruit too small for it.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from detection import boxes
+from detection.detections import Detections
+from detection.errors import BadInput
+from detection.model_file import Model
+from detection.net.maps import LARGEST_PX
+from detection.net.runtime import Runtime
+from detection.pictures import Picture, Pixels
+
+FIRST_SIDE_PX = 1024
+COARSER_BY = 3
+CLEAR_PX = 11  # in a pass, fruit smaller than this is often missed
+SMALLEST_COUNTED_PX = 8  # anything smaller is only a hint
+HANDED_OVER_PX = 16  # a pass leaves smaller fruit to the finer one below it
+HINT_SCORE = 0.25  # enough to suggest a closer look, though not to be counted
+SURE_SCORE, LEAST_SURE = 0.5, 5  # a finer pass is believed if it adds this many fruit this sure
+REPEAT_IOU, PART_OF = 0.45, 0.7
+
+
+@dataclass(frozen=True)
+class Net:
+    runtime: Runtime
+    least_score: float
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        least_score = float(model.shaped("least_score", ()))
+        if not 0.05 <= least_score < 1:
+            raise BadInput("The model is damaged: its least score is not between 0.05 and 1.")
+        return cls(Runtime(model), least_score)
+
+    def detect(self, picture: Picture) -> Detections:
+        first = Pixels(picture.pixels(first_side(picture.long_side)))
+        passes = [self._look(first, picture)]
+        coarser = first
+        while min(coarser.width, coarser.height) > LARGEST_PX * 1.5:
+            coarser = Pixels(coarser.pixels(coarser.long_side // COARSER_BY))
+            passes.append(self._look(coarser, picture))
+
+        believed = passes
+        while passes[0].pixel_px > 1.2 and may_hide_small_fruit(passes):
+            side = round(2 * picture.long_side / passes[0].pixel_px)
+            passes = [
+                self._look(Pixels(picture.pixels(side if 1.2 * side < picture.long_side else None)), picture),
+                *passes,
+            ]
+            if adds_small_fruit(passes[0], believed[0]):
+                believed = passes
+        fruit = joined(believed)
+        return fruit[fruit.scores >= self.least_score].clipped(picture.width, picture.height)
+
+    def _look(self, image: Picture, picture: Picture) -> "Pass":
+        found = self.runtime.find(image.pixels(), min(HINT_SCORE, self.least_score)).without_repeats(REPEAT_IOU)
+        return Pass(
+            found.scaled(picture.width / image.width, picture.height / image.height),
+            picture.long_side / image.long_side,
+        )
+
+
+@dataclass(frozen=True)
+class Pass:
+    fruit: Detections  # in the photo's pixels
+    pixel_px: float  # how many of those one pixel of the pass spans
+
+
+def first_side(long_side: int) -> int:
+    """A half, quarter or eighth of the photo if that is near enough, since a JPEG decodes straight to those."""
+    near = [side for side in (long_side / 2**level for level in range(4)) if 0.9 <= side / FIRST_SIDE_PX <= 1.1]
+    return int(np.ceil(near[0])) if near else FIRST_SIDE_PX
+
+
+def may_hide_small_fruit(passes: list[Pass]) -> bool:
+    """Whether the passes so far, finest first, show no sure fruit, or much that is too small to see well."""
+    finest = passes[0].fruit
+    small = finest.sides < CLEAR_PX * passes[0].pixel_px
+    sure = (
+        sum(int((seen.fruit.scores >= SURE_SCORE).sum()) for seen in passes[1:])
+        + (finest.scores[~small] >= SURE_SCORE).sum()
+    )
+    return bool(not sure or small.sum() >= max(2 * LEAST_SURE, 0.4 * len(finest)))
+
+
+def adds_small_fruit(finer: Pass, believed: Pass) -> bool:
+    """Millions more pixels of leaves always give a few false fruit, so a few are no reason to count them."""
+    small = finer.fruit.sides < HANDED_OVER_PX * believed.pixel_px
+    return bool((small & (finer.fruit.scores >= SURE_SCORE)).sum() >= LEAST_SURE)
+
+
+def joined(passes: list[Pass]) -> Detections:
+    """Each fruit once, from passes given finest first."""
+    fruit = passes[0].fruit
+    fruit = fruit[fruit.sides >= SMALLEST_COUNTED_PX * passes[0].pixel_px]
+    for coarser in passes[1:]:
+        fruit = merged(fruit, coarser.fruit[coarser.fruit.sides >= HANDED_OVER_PX * coarser.pixel_px])
+    return fruit
+
+
+def merged(fine: Detections, coarse: Detections) -> Detections:
+    """A fine pass may take patches of a large fruit's skin for fruit, and a coarse one a bunch for one fruit."""
+    is_part, is_bunch = np.zeros(len(fine), bool), np.zeros(len(coarse), bool)
+    fine_areas, fine_sides = boxes.areas(fine.boxes), fine.sides
+    for index, (box, score, side) in enumerate(zip(coarse.boxes, coarse.scores, coarse.sides, strict=True)):
+        within = boxes.shared_areas(box[None], fine.boxes)[0] > PART_OF * fine_areas
+        surer = within & (fine.scores > score) & (fine_sides > side / 4)
+        is_bunch[index] = surer.sum() >= 2
+        if score >= SURE_SCORE and not is_bunch[index]:
+            is_part |= within & ~surer
+    return Detections.joined([fine[~is_part], coarse[~is_bunch]]).without_repeats(REPEAT_IOU)

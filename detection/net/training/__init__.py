@@ -1,0 +1,1 @@
+"""Training `net`. Only this folder needs PyTorch, from the `train` extra."""

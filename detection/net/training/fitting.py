@@ -1,0 +1,61 @@
+"""Making a model: from a user's photos, or from the public sets."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import torch
+
+from detection.arrays import Array
+from detection.batch import on_all_cores
+from detection.labels import Labelled
+from detection.model_file import Model
+from detection.net.detector import Net
+from detection.net.runtime import Runtime
+from detection.net.training.learning import Batches, learn
+from detection.net.training.lessons import FarmLessons, PublicLessons
+from detection.net.training.network import Network
+from detection.net.training.scenes import Source
+from detection.pictures import Pixels
+from detection.scoring import best_threshold
+from detection.training.examples import Example
+from detection.training.public_sets import PublicSets, is_on_a_tree
+
+THRESHOLDS = np.arange(0.3, 0.71, 0.02)
+PUBLIC_STEPS = 14_000
+MOST_TO_CALIBRATE = 200
+
+
+def fine_tune(photos: Sequence[Labelled], start: Model, steps: int) -> Model:
+    torch.manual_seed(0)
+    network = Network()
+    network.load_arrays(start.arrays)
+    sources = Source.all_of(map(Example.of, photos))
+    learn(network, Batches(FarmLessons(sources), steps), rate=5e-4)
+    return calibrated(replace(start, arrays=network.arrays()), sources[:: 1 + len(sources) // MOST_TO_CALIBRATE])
+
+
+def from_public_sets(training: PublicSets, kept_out: PublicSets) -> Model:
+    from detection.net.training.pretrained import from_imagenet
+
+    torch.manual_seed(0)
+    batches = Batches(PublicLessons.of(training), PUBLIC_STEPS)
+    network = learn(from_imagenet(torch.cat([batches[number][0] for number in range(4)]).float()), batches, rate=2.5e-3)
+    return calibrated(Model("net", "lychee", network.arrays()), orchard_like(kept_out))
+
+
+def orchard_like(sets: PublicSets) -> list[Example]:
+    """Lychee on trees, other orchards from afar, and leaves with no fruit."""
+    afar = [Example(cv2.pyrDown(example.pixels), example.boxes / 2) for example in map(Example.of, sets.other_fruit)]
+    return [*filter(is_on_a_tree, sets.lychee_examples()), *afar, *sets.foliage_examples()]
+
+
+def calibrated(model: Model, examples: Sequence[Example]) -> Model:
+    """The model with the least score to count that suits the examples best."""
+    net = Net(Runtime(model), THRESHOLDS[0])
+    found = list(on_all_cores(lambda example: net.detect(Pixels(example.pixels)), examples))
+    least_score: Array = np.array(
+        best_threshold(found, [example.boxes for example in examples], THRESHOLDS), np.float32
+    )
+    return replace(model, arrays=model.arrays | {"least_score": least_score})
