@@ -1,0 +1,1 @@
+"""Fruit to tonnes: the Django app, by subject."""

@@ -1,0 +1,66 @@
+"""What every endpoint is built on."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from rest_framework import serializers, viewsets
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.pagination import LimitOffsetPagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from orchards.models import Farm, Member, Role, Token
+
+
+class Pages(LimitOffsetPagination):
+    default_limit, max_limit = 1000, 10_000
+
+
+class AnyAccept(DefaultContentNegotiation):
+    """A client that asks for a CSV file or a photo by its type still gets it, or an error in JSON."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class FarmViewSet(viewsets.GenericViewSet[Any]):
+    """Every queryset starts from `self.farm`, so another farm's id is simply not found."""
+
+    role_to_write = Role.FIELD_WORKER
+    lookup_value_converter = "int"
+    pagination_class = Pages
+    content_negotiation_class = AnyAccept
+
+    @property
+    def farm(self) -> Farm:
+        assert isinstance(self.request.auth, Token | Member)
+        return self.request.auth.farm
+
+    def dispatch(self, *args: Any, **kwargs: Any) -> Any:
+        with timezone.override(None):
+            return super().dispatch(*args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        timezone.activate(self.farm.zone)
+
+    def checked(self, serializer: type[serializers.Serializer[Any]], data: Any = None) -> dict[str, Any]:
+        given = serializer(data=self.request.data if data is None else data, context=self.get_serializer_context())
+        given.is_valid(raise_exception=True)
+        return dict(given.validated_data)
+
+    def listed(self, items: Any, serializer: type[serializers.Serializer[Any]]) -> Response:
+        page = serializer(self.paginate_queryset(items), many=True, context=self.get_serializer_context())
+        return self.get_paginated_response(page.data)
+
+
+class OfThisFarm(serializers.PrimaryKeyRelatedField[Any]):
+    def get_queryset(self) -> QuerySet[Any]:
+        rows: Any = super().get_queryset()
+        return rows.filter(farm=self.context["view"].farm)  # type: ignore[no-any-return]
+
+
+class AnyCaseChoice(serializers.ChoiceField):
+    def to_internal_value(self, data: Any) -> str:
+        return str(super().to_internal_value(str(data).strip().lower()))

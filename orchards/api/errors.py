@@ -1,0 +1,32 @@
+"""One format for every error: {"error": a sentence, "field": the input at fault, or null}."""
+
+import errno
+from typing import Any
+
+from django.http import HttpRequest, JsonResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from orchards.errors import Conflict, Refused
+
+
+def as_response(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Refused):
+        return Response({"error": str(error), "field": error.field}, 409 if isinstance(error, Conflict) else 400)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return Response(
+            {"error": _("The server's disk is full. Free some space, then send this again."), "field": None}, 507
+        )
+    if response := exception_handler(error, context):
+        field, problem = next(iter(response.data.items()))
+        message = " ".join(problem) if isinstance(problem, list) else problem
+        response.data = {"error": message, "field": None if field in ("detail", "non_field_errors") else field}
+    return response
+
+
+@csrf_exempt
+def no_such_address(request: HttpRequest, rest: str) -> JsonResponse:
+    error = _("The API has no such address. Addresses end in a slash, and a run's id is a lower-case UUID.")
+    return JsonResponse({"error": error, "field": None}, status=404)

@@ -1,0 +1,1 @@
+"""The arithmetic, on plain values and arrays. No Django here."""

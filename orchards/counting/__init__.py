@@ -1,0 +1,1 @@
+"""From stored frames to per-tree counts."""

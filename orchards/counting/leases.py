@@ -1,0 +1,53 @@
+"""Sharing jobs among workers that may die at any moment."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import BooleanField, Exists, F, Func, IntegerField, OuterRef, Q
+from django.db.models.expressions import RawSQL
+from django.db.models.functions import Now
+
+from orchards.models import Farm, Job
+
+BATCH = 8
+LEASE = timedelta(minutes=10)
+# A worker's database connection ends with it, which tells of its death at once. The lease is for one that hangs.
+HOLDER_IS_GONE = RawSQL(
+    "NOT EXISTS (SELECT FROM pg_stat_activity WHERE pid = leased_by AND backend_start <= leased_at)", [], BooleanField()
+)
+
+
+@transaction.atomic
+def lease() -> list[Job]:
+    """A few jobs of one analysis, from the farm that has waited longest."""
+    waiting = Job.objects.filter(state=Job.State.WAITING)
+    for farm in Farm.objects.filter(Exists(waiting.filter(farm=OuterRef("id")))).order_by("served_at"):
+        free = waiting.filter(farm=farm).select_for_update(skip_locked=True, of=["self"], no_key=True)
+        jobs = list(free.select_related("file", "analysis__detector").order_by("id")[:BATCH])
+        if not jobs:
+            continue
+        # A job that was tried before goes alone, so that a file that kills its worker takes no others with it.
+        jobs = (
+            jobs[:1]
+            if jobs[0].attempts
+            else [j for j in jobs if j.analysis_id == jobs[0].analysis_id and not j.attempts]
+        )
+        Job.objects.filter(id__in=[job.id for job in jobs]).update(
+            state=Job.State.LEASED,
+            attempts=F("attempts") + 1,
+            leased_at=Now(),
+            leased_by=Func(function="pg_backend_pid", output_field=IntegerField()),
+            updated_at=Now(),
+        )
+        Farm.objects.filter(id=farm.id).update(served_at=Now())
+        return jobs
+    return []
+
+
+def release(jobs: list[Job]) -> None:
+    Job.objects.filter(id__in=[job.id for job in jobs], state=Job.State.LEASED).update(state=Job.State.WAITING)
+
+
+def release_abandoned() -> None:
+    leased = Job.objects.filter(state=Job.State.LEASED)
+    leased.filter(Q(HOLDER_IS_GONE) | Q(leased_at__lt=Now() - LEASE)).update(state=Job.State.WAITING)

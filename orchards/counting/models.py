@@ -1,0 +1,125 @@
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+
+from orchards.farms.models import Farm
+from orchards.records import Record
+from orchards.register.models import Tree
+from orchards.runs.models import File, Frame, Pass, Run, Side
+
+
+class Detector(Record):
+    """A method and its model. Shipped ones have no farm; they are stored too, so that a run outlives an upgrade."""
+
+    farm = models.ForeignKey(Farm, models.CASCADE, null=True, related_name="detectors")
+    name = models.CharField(max_length=200)
+    crop = models.CharField(max_length=32)
+    method = models.CharField(max_length=32)
+    sha256 = models.CharField(max_length=64)
+    model = models.FileField(max_length=200)
+    chosen = models.BooleanField(default=False)  # the farm's new runs of this crop use it
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["farm", "sha256"], nulls_distinct=False, name="one_detector_a_model"),
+            models.UniqueConstraint(fields=["farm", "crop"], condition=models.Q(chosen=True), name="one_chosen_a_crop"),
+        ]
+
+
+class Analysis(Record):
+    """A run counted by a detector."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="analyses")
+    detector = models.ForeignKey(Detector, models.RESTRICT)
+    active = models.BooleanField(default=True)
+    provisional = models.BooleanField(default=False)  # counted on board the vehicle
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run"], condition=models.Q(active=True), name="one_active_a_run")
+        ]
+
+
+class Job(Record):
+    """A photo, or a stretch of video, to count. This table, not the broker, is the truth about work."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        LEASED = "leased"
+        DONE = "done"
+        FAILED = "failed"
+
+    UNFINISHED = (State.WAITING, State.LEASED)
+
+    farm = models.ForeignKey(Farm, models.CASCADE, related_name="+")
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="jobs")
+    file = models.ForeignKey(File, models.CASCADE, related_name="jobs")
+    start_s = models.FloatField(default=0)
+    state = models.CharField(max_length=8, choices=State, default=State.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    leased_at = models.DateTimeField(null=True)
+    leased_by = models.IntegerField(null=True)  # the process that serves the worker's database connection
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["analysis", "file", "start_s"], name="one_job_a_stretch")]
+        indexes = [
+            models.Index(fields=["farm", "id"], condition=models.Q(state="waiting"), name="waiting_jobs"),
+            models.Index(
+                fields=["analysis"], condition=models.Q(state__in=["waiting", "leased"]), name="unfinished_jobs"
+            ),
+        ]
+
+
+class FrameResult(Record):
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="frame_results")
+    frame = models.ForeignKey(Frame, models.CASCADE, related_name="results")
+    fruit = models.PositiveIntegerField()
+    detections = models.BinaryField()  # Detections.pack()
+    unusable = models.CharField(max_length=16, blank=True)  # why it is left out, such as blur or darkness
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["analysis", "frame"], name="one_result_a_frame")]
+
+
+class PassResult(Record):
+    """A pass's distinct fruit."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="pass_results")
+    of_pass = models.ForeignKey(Pass, models.CASCADE, related_name="results")
+    distinct_fruit = models.BinaryField()  # Detections.pack()
+    motion = models.BinaryField(null=True)  # none where the frames are not linked
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["analysis", "of_pass"], name="one_result_a_pass")]
+
+
+class TreeCount(Record):
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="tree_counts")
+    tree = models.ForeignKey(Tree, models.RESTRICT, related_name="counts")
+    side = models.CharField(max_length=8, choices=Side)
+    fruit = models.PositiveIntegerField()
+    ripeness = ArrayField(models.PositiveIntegerField())  # readiness.distribution()
+    photos = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["analysis", "tree", "side"], name="one_count_a_side")]
+
+
+class Correction(Record):
+    """A person's change, in the frame's own coordinates so that it outlives an analysis. Only ever appended."""
+
+    class Kind(models.TextChoices):
+        ADD = "add"
+        REMOVE = "remove"
+        REGRADE = "regrade"
+        LEAVE_OUT = "leave out"
+        MOVE = "move"
+        UNDO = "undo"
+
+    frame = models.ForeignKey(Frame, models.CASCADE, related_name="corrections")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    kind = models.CharField(max_length=16, choices=Kind)
+    box = ArrayField(models.FloatField(), size=4, null=True)
+    ripeness = models.FloatField(null=True)
+    to_tree = models.ForeignKey(Tree, models.RESTRICT, null=True)
+    undoes = models.OneToOneField("self", models.RESTRICT, null=True)

@@ -1,0 +1,123 @@
+"""How each tree stands: its scans of a season, and the one that is current."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import Max, Q, QuerySet
+from natsort import natsorted
+
+from orchards.core import readiness, scans
+from orchards.core.crops import CROPS, PICKING_COLOUR
+from orchards.core.scans import Scan, SideCount
+from orchards.models import Block, Cultivar, Run, Tree, TreeCount
+
+
+def picking_colours(cultivar: Cultivar | None) -> tuple[float, float | None]:
+    """The ripeness from which fruit is ready, and that from which it is over-ripe."""
+    return (cultivar.ready_from, cultivar.overripe_from) if cultivar else (PICKING_COLOUR, None)
+
+
+@dataclass(frozen=True)
+class TreeStanding:
+    tree: Tree
+    cultivar: Cultivar | None
+    crop: str
+    scans: list[Scan]
+
+    @cached_property
+    def current(self) -> Scan | None:
+        """None if the tree was not scanned: it is unknown, not bare."""
+        return scans.current(self.scans) if self.scans else None
+
+    @cached_property
+    def stages(self) -> readiness.Stages:
+        return readiness.stages(self.current.ripeness if self.current else [], *picking_colours(self.cultivar))
+
+    @property
+    def weight_g(self) -> float:
+        return (self.cultivar and self.cultivar.weight_g) or CROPS[self.crop].weight_g
+
+    @property
+    def photos(self) -> int:
+        return self.current.photos if self.current else 0
+
+    @property
+    def photos_used(self) -> int:
+        return len(self.current.parts) if self.current else 0
+
+
+@dataclass(frozen=True)
+class Standing:
+    block: Block
+    season: int
+    trees: list[TreeStanding]
+
+    @cached_property
+    def scanned(self) -> list[tuple[TreeStanding, Scan]]:
+        return [(entry, entry.current) for entry in self.trees if entry.current]
+
+    @cached_property
+    def stages(self) -> readiness.Stages:
+        return readiness.summed([entry.stages for entry, _ in self.scanned])
+
+
+def counts_in(block: Block) -> QuerySet[TreeCount]:
+    runs = Q(analysis__active=True, analysis__run__deleted_at=None) & ~Q(analysis__run__state=Run.State.FAILED)
+    return TreeCount.objects.filter(runs, tree__block=block)
+
+
+def seasons(block: Block) -> list[int]:
+    """Those in which the block was scanned, latest first."""
+    times = counts_in(block).values_list("analysis__run__captured_at", flat=True).distinct()
+    return sorted({block.farm.season_of(block.farm.day_of(time)) for time in times}, reverse=True)
+
+
+def standing(block: Block, season: int | None = None, tree: Tree | None = None) -> Standing:
+    """By default, in the latest season in which the block was scanned."""
+    farm, counts = block.farm, counts_in(block)
+    if season is None:
+        # An open run is dated by its upload until its photos' times are known, so it doesn't start a season.
+        latest = Max("analysis__run__captured_at", filter=~Q(analysis__run__state=Run.State.OPEN))
+        times = counts.aggregate(finished=latest, any=Max("analysis__run__captured_at"))
+        season = farm.season_of(farm.day_of(time) if (time := times["finished"] or times["any"]) else farm.today())
+    counts = counts.filter(
+        analysis__run__captured_at__gte=farm.season_start(season),
+        analysis__run__captured_at__lt=farm.season_start(season + 1),
+    )
+    trees = block.trees.filter(id=tree.id) if tree else block.trees.all()
+    return Standing(block, season, with_scans(block, trees, counts.filter(tree=tree) if tree else counts))
+
+
+def counts_of_run(run: Run) -> list[TreeStanding]:
+    """The trees that this run counted, in natural order."""
+    if run.block is None:
+        return []
+    counts = TreeCount.objects.filter(analysis__run=run, analysis__active=True)
+    trees = with_scans(run.block, Tree.objects.filter(id__in=counts.values("tree")), counts)
+    return natsorted((entry for entry in trees if entry.current), key=lambda entry: entry.tree.label)
+
+
+def with_scans(block: Block, trees: QuerySet[Tree], counts: QuerySet[TreeCount]) -> list[TreeStanding]:
+    listed = list(trees.order_by("id"))
+    runs = Run.with_deleted.filter(analyses__in=counts.values("analysis")).order_by("captured_at", "created_at")
+    sources = {
+        analysis: (order, (run, captured_at, state == Run.State.DONE, detector))
+        for order, (analysis, run, captured_at, state, detector) in enumerate(
+            runs.values_list("analyses", "id", "captured_at", "state", "analyses__detector")
+        )
+    }
+    by_tree = defaultdict(list)
+    rows = counts.filter(analysis__in=sources).values_list("analysis", "tree", "side", "ripeness", "photos")
+    for analysis, tree, side, ripeness, photos in sorted(rows, key=lambda row: sources[row[0]][0]):
+        by_tree[tree].append(SideCount(*sources[analysis][1], side, ripeness, photos))
+    cultivars = {cultivar.id: cultivar for cultivar in Cultivar.objects.filter(farm=block.farm_id)}
+    return [
+        TreeStanding(
+            tree,
+            cultivars.get(tree.cultivar_id or block.cultivar_id or 0),
+            block.crop,
+            scans.of_one_tree(by_tree[tree.id]),
+        )
+        for tree in listed
+    ]

@@ -1,0 +1,30 @@
+"""Celery's part: waking workers. A lost or doubled message changes no count."""
+
+import logging
+
+from celery import shared_task
+from kombu.exceptions import OperationalError
+
+from orchards.counting.leases import release_abandoned
+from orchards.counting.work import work_once
+
+log = logging.getLogger(__name__)
+
+
+@shared_task(time_limit=540)
+def work() -> None:
+    if work_once():
+        wake_workers()
+
+
+@shared_task
+def sweep() -> None:
+    release_abandoned()
+    wake_workers()
+
+
+def wake_workers() -> None:
+    try:
+        work.delay()
+    except OperationalError as error:
+        log.warning("The broker is away (%s); the next sweep will start the work.", error)

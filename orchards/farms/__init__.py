@@ -1,0 +1,1 @@
+"""Farms, their people and their tokens."""

@@ -1,0 +1,113 @@
+from datetime import date, datetime
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils import timezone
+from django.utils.dates import MONTHS
+from django.utils.translation import gettext_lazy as _
+
+from orchards.records import NOT_DELETED, Deletable, Record
+
+
+class Role(models.IntegerChoices):
+    """Each may do all that the lower ones may."""
+
+    VIEWER = 10, _("viewer")
+    FIELD_WORKER = 20, _("field worker")
+    AGRONOMIST = 30, _("agronomist")
+    OWNER = 40, _("owner")
+
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})
+
+
+def validate_time_zone(name: str) -> None:
+    if name not in time_zones():
+        raise ValidationError(_("%(name)s is not a time zone, as Asia/Shanghai is.") % {"name": name})
+
+
+class Farm(Record):
+    """The tenant. Everything else belongs to exactly one."""
+
+    class Units(models.TextChoices):
+        METRIC = "metric", _("kg and hectares")
+        CHINESE = "chinese", _("jin and mu")
+
+    name = models.CharField(_("farm name"), max_length=200)
+    time_zone = models.CharField(_("time zone"), max_length=64, default="UTC", validators=[validate_time_zone])
+    units = models.CharField(max_length=16, choices=Units, default=Units.METRIC)
+    language = models.CharField(max_length=16, default="en")
+    season_start_month = models.PositiveSmallIntegerField(
+        _("a season starts in"),
+        choices=list(MONTHS.items()),
+        default=1,
+        help_text=_("A month after one harvest and before the next bloom. South of the equator, try July."),
+    )
+    simulated = models.BooleanField(default=False)
+    served_at = models.DateTimeField(default=timezone.now, editable=False)  # workers take farms in turn
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    def day_of(self, moment: datetime) -> date:
+        return moment.astimezone(self.zone).date()
+
+    def today(self) -> date:
+        return self.day_of(timezone.now())
+
+    def season_of(self, day: date) -> int:
+        """A season is named for the year in which it starts."""
+        return day.year - (day.month < self.season_start_month)
+
+    def season_start(self, season: int) -> datetime:
+        return datetime(season, self.season_start_month, 1, tzinfo=self.zone)
+
+
+class Member(Record):
+    farm = models.ForeignKey(Farm, models.CASCADE, related_name="members")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["farm", "user"], name="one_role_a_farm")]
+
+
+class Device(Deletable):
+    """A vehicle's on-board computer."""
+
+    farm = models.ForeignKey(Farm, models.CASCADE, related_name="devices")
+    name = models.CharField(max_length=200)
+    rig = models.ForeignKey("Rig", models.SET_NULL, null=True)
+    last_contact_at = models.DateTimeField(null=True)
+    files_waiting = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["farm", "name"], condition=NOT_DELETED, name="one_device_a_name")
+        ]
+
+
+class Token(Deletable):
+    """Opens one farm's API. It ends with the membership or device that it was made for."""
+
+    farm = models.ForeignKey(Farm, models.CASCADE, related_name="tokens")
+    member = models.ForeignKey(Member, models.CASCADE, null=True)
+    device = models.ForeignKey(Device, models.CASCADE, null=True)
+    name = models.CharField(_("name"), max_length=200)
+    role = models.PositiveSmallIntegerField(_("role"), choices=Role, default=Role.FIELD_WORKER)
+    secret_sha256 = models.CharField(max_length=64, unique=True)
+
+
+class Invitation(Record):
+    """A link that makes one account. With no farm, it makes the installation's first."""
+
+    farm = models.ForeignKey(Farm, models.CASCADE, null=True)
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.OWNER)
+    secret_sha256 = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()

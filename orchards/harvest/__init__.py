@@ -1,0 +1,1 @@
+"""What people measured, and the yield that follows."""

@@ -1,0 +1,13 @@
+"""Django finds the tables here. Each is defined with its subject."""
+
+from orchards.counting.models import Analysis, Correction, Detector, FrameResult, Job, PassResult, TreeCount
+from orchards.farms.models import Device, Farm, Invitation, Member, Role, Token
+from orchards.harvest.models import Forecast, HandCount, Pick, WeightSample
+from orchards.register.models import Block, Cultivar, Tree
+from orchards.runs.models import Camera, File, Frame, Pass, Rig, Run, Side
+
+__all__ = [
+    "Analysis", "Block", "Camera", "Correction", "Cultivar", "Detector", "Device", "Farm", "File", "Forecast", "Frame",
+    "FrameResult", "HandCount", "Invitation", "Job", "Member", "Pass", "PassResult", "Pick", "Rig", "Role", "Run",
+    "Side", "Token", "Tree", "TreeCount", "WeightSample",
+]  # fmt: skip

@@ -1,0 +1,1 @@
+"""What grows where: cultivars, blocks and trees."""

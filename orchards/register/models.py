@@ -1,0 +1,91 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from orchards.core.crops import CROPS, PICKING_COLOUR
+from orchards.farms.models import Farm
+from orchards.records import NOT_DELETED, Deletable, Record
+
+SHARE = [MinValueValidator(0), MaxValueValidator(1)]
+MOST_TREES = 1_000_000
+
+
+def crop_choices() -> list[tuple[str, str]]:
+    return [(name, name) for name in CROPS]
+
+
+class Cultivar(Record):
+    farm = models.ForeignKey(Farm, models.CASCADE, related_name="cultivars")
+    crop = models.CharField(_("crop"), max_length=32, choices=crop_choices)
+    name = models.CharField(_("name"), max_length=200)
+    weight_g = models.FloatField(
+        _("fruit weight, g"), null=True, blank=True, validators=[MinValueValidator(0.01), MaxValueValidator(200)]
+    )
+    weight_is_farms_own = models.BooleanField(default=False)
+    ready_from = models.FloatField(_("ready from"), default=PICKING_COLOUR, validators=SHARE)
+    overripe_from = models.FloatField(_("over-ripe from"), null=True, blank=True, validators=SHARE)
+    days_from_bloom = models.PositiveSmallIntegerField(null=True, blank=True)
+    days_from_colour_break = models.PositiveSmallIntegerField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["farm", "crop", "name"], name="one_cultivar_a_name"),
+            models.CheckConstraint(
+                condition=models.Q(overripe_from__gt=models.F("ready_from")),
+                name="overripe_after_ready",
+                violation_error_message=_("Fruit must be ready before it is over-ripe."),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Block(Deletable):
+    farm = models.ForeignKey(Farm, models.CASCADE, related_name="blocks")
+    name = models.CharField(_("block name"), max_length=200)
+    crop = models.CharField(_("crop"), max_length=32, choices=crop_choices, default="lychee")
+    cultivar = models.ForeignKey(Cultivar, models.RESTRICT, null=True, blank=True, verbose_name=_("cultivar"))
+    tree_count = models.PositiveIntegerField(
+        _("bearing trees"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(MOST_TREES)],
+        help_text=_("How many trees in the block bear fruit? Without it, figures cover only the trees photographed."),
+    )
+    boundary = models.JSONField(null=True, blank=True)  # a GeoJSON geometry, WGS 84
+    row_direction_deg = models.FloatField(null=True, blank=True)  # clockwise from north; side `a` is on its left
+    row_spacing_m = models.FloatField(null=True, blank=True)
+    tree_spacing_m = models.FloatField(null=True, blank=True)
+    calibration_group = models.CharField(max_length=200, blank=True)  # like blocks, which share hand counts
+
+    class Meta:
+        ordering = ["name", "id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Tree(Deletable):
+    """In a hedge or a tea row, a section."""
+
+    class Status(models.TextChoices):
+        BEARING = "bearing", _("bearing")
+        YOUNG = "young", _("young")
+        DEAD = "dead", _("dead")
+        MISSING = "missing", _("missing")
+
+    block = models.ForeignKey(Block, models.CASCADE, related_name="trees")
+    label = models.CharField(max_length=200)
+    row = models.CharField(max_length=64, blank=True)
+    position = models.IntegerField(null=True)
+    lat = models.FloatField(null=True)
+    lon = models.FloatField(null=True)
+    status = models.CharField(max_length=16, choices=Status, default=Status.BEARING)
+    cultivar = models.ForeignKey(Cultivar, models.RESTRICT, null=True)  # if not its block's
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["block", "label"], condition=NOT_DELETED, name="one_tree_a_label")
+        ]

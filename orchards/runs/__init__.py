@@ -1,0 +1,1 @@
+"""What came in from the field: runs, their files and their frames."""

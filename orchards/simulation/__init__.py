@@ -1,0 +1,1 @@
+"""A simulated orchard with known truth, for the demo, tests and benchmarks."""
