@@ -1,0 +1,3 @@
+from tallyrow.cli.main import main
+
+main()

@@ -1,0 +1,18 @@
+"""`tallyrow migrate`"""
+
+import os
+
+import click
+
+from tallyrow.django_setup import set_up
+
+
+@click.command()
+def migrate() -> None:
+    """Bring the database's tables up to date, and print the link for the first account. `up` does both itself."""
+    set_up()
+    from tallyrow import welcome
+    from tallyrow.servers import database
+
+    with database.available():
+        welcome.print_first_link(os.environ.get("TALLYROW_URL", "http://127.0.0.1:8000").rstrip("/"))

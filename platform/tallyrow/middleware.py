@@ -1,0 +1,36 @@
+"""Rules for every request."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+
+from detection.photos import MAX_BYTES
+
+Handler = Callable[[HttpRequest], HttpResponse]
+POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+ENVELOPE_BYTES = 100_000  # the form fields around a file
+
+
+def content_security_policy(handle: Handler) -> Handler:
+    def with_policy(request: HttpRequest) -> HttpResponse:
+        response = handle(request)
+        response["Content-Security-Policy"] = POLICY
+        return response
+
+    return with_policy
+
+
+def limit_request_size(handle: Handler) -> Handler:
+    """Refuses before any of the body is read."""
+
+    def within_limit(request: HttpRequest) -> HttpResponse:
+        size = int(request.META.get("CONTENT_LENGTH") or 0)
+        if size > MAX_BYTES + ENVELOPE_BYTES:
+            error = f"The file has {size / 1e6:.0f} MB; the limit is {MAX_BYTES / 1e6:.0f} MB."
+            return JsonResponse({"error": error, "field": "file"}, status=413)
+        return handle(request)
+
+    return within_limit

@@ -1,0 +1,131 @@
+"""Django's and Celery's settings, from the environment. docs/operating.md lists the variables."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+import django_stubs_ext
+
+from detection.errors import BadInput
+from tallyrow.home import Home
+
+django_stubs_ext.monkeypatch()  # lets annotations such as ModelForm[Block] run
+
+HOME = Home.from_environment()
+HOME.create()
+
+DEBUG = False
+SECRET_KEY = HOME.secret_key()
+
+PUBLIC_URL = os.environ.get("TALLYROW_URL", "").rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
+    raise BadInput(f"TALLYROW_URL is {PUBLIC_URL!r}; it should be like https://orchard.example.org, with no path.")
+# Listening on loopback, other names are refused, so that a web page can't reach us by pointing its own name here.
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostname])]
+if os.environ.get("TALLYROW_ON_NETWORK"):
+    ALLOWED_HOSTS = ["*"]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "tallyrow_session", "tallyrow_csrf"
+if _public.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if _public.scheme == "https" else None  # browsers refuse it on HTTP
+
+_database: Any = {
+    "ENGINE": "django.db.backends.postgresql",
+    "HOST": str(HOME.sockets),
+    "NAME": "postgres",
+    "USER": "tallyrow",
+}
+if _url := os.environ.get("DATABASE_URL"):
+    if not _url.startswith(("postgres://", "postgresql://")):
+        raise BadInput("DATABASE_URL should be like postgresql://user:password@host:5432/name.")
+    _database = dj_database_url.parse(_url)
+DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = os.environ.get("REDIS_URL") or f"unix://{HOME.sockets}/broker"
+if not REDIS_URL.startswith(("redis://", "rediss://", "unix://")):
+    raise BadInput("REDIS_URL should be like redis://host:6379/0.")
+CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://")
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2}
+CELERY_TASK_PUBLISH_RETRY = False  # a lost message only delays work until the next sweep
+CELERY_TASK_ACKS_LATE = CELERY_TASK_REJECT_ON_WORKER_LOST = CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULE = {"sweep": {"task": "orchards.counting.tasks.sweep", "schedule": 3, "options": {"expires": 30}}}
+CELERY_IMPORTS = ["orchards.counting.tasks"]
+
+STORAGES = {
+    "default": {"BACKEND": "tallyrow.storage.DurableStorage", "OPTIONS": {"location": HOME.files}},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+FILE_UPLOAD_TEMP_DIR = HOME.incoming
+FILE_UPLOAD_MAX_MEMORY_SIZE = 16_000_000
+DATA_UPLOAD_MAX_NUMBER_FILES = 1
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "orchards",
+    "frontend",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "tallyrow.middleware.content_security_policy",
+    "tallyrow.middleware.limit_request_size",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "tallyrow.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+LANGUAGE_CODE, TIME_ZONE = "en-gb", "UTC"
+
+LOGIN_URL, LOGIN_REDIRECT_URL, LOGOUT_REDIRECT_URL = "sign-in", "home", "sign-in"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
+]
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["orchards.api.access.BearerToken", "orchards.api.access.BrowserSession"],
+    "DEFAULT_PERMISSION_CLASSES": ["orchards.api.access.HasRole"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "EXCEPTION_HANDLER": "orchards.api.errors.as_response",
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}},  # a 404 would log the address, and links hold secrets
+}

@@ -1,0 +1,9 @@
+from django.urls import include, path
+
+from tallyrow.health import healthz
+
+urlpatterns = [
+    path("healthz", healthz),
+    path("api/v1/", include("orchards.api.urls")),
+    path("", include("frontend.urls")),
+]
