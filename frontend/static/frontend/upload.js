@@ -1,0 +1,181 @@
+// The upload page: choosing a folder, previewing its labels, and sending it through the API.
+import { hasCameraName, isLitter, labelOf, likelyRule } from "./labels.js";
+
+const AT_ONCE = 4;
+const TRIES = 4;
+const PREVIEW_ROWS = 300;
+
+const form = document.getElementById("upload");
+const byId = (id) => document.getElementById(id);
+const say = (key, values = {}) => form.dataset[key].replace(/\{(\w+)\}/g, (_, name) => values[name].toLocaleString());
+const element = (tag, ...children) => {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+};
+const run = `runs/${form.dataset.run}/`;
+
+let chosen = []; // { file, path, tree, side, sent }
+let litter = 0;
+let unsent = false;
+
+// Choosing
+
+function choose(found) {
+  const order = new Intl.Collator(undefined, { numeric: true });
+  chosen = found.filter(({ path }) => !isLitter(path)).sort((a, b) => order.compare(a.path, b.path));
+  litter = found.length - chosen.length;
+  byId("rule").value = likelyRule(chosen.map(({ path }) => path));
+  preview();
+  byId("preview").scrollIntoView({ block: "nearest" });
+}
+
+async function filesUnder(entry) {
+  if (entry.isFile) return [{ file: await new Promise((...ends) => entry.file(...ends)), path: entry.fullPath.slice(1) }];
+  const reader = entry.createReader();
+  const children = [];
+  for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length; ) children.push(...batch);
+  return (await Promise.all(children.map(filesUnder))).flat();
+}
+
+const isTooLarge = ({ file }) => file.size > Number(form.dataset.maxBytes);
+
+function preview() {
+  const rule = byId("rule").value;
+  for (const item of chosen) Object.assign(item, labelOf(item.path, rule));
+  const placed = chosen.filter(({ tree }) => tree);
+  const counts = { files: chosen.length, trees: new Set(placed.map(({ tree }) => tree)).size };
+  byId("summary").textContent = `${say("summary", counts)} ${litter ? say("litter", { count: litter }) : ""}`;
+  byId("camera-names").hidden = rule !== "file" || !chosen.some(({ path }) => hasCameraName(path));
+  byId("same-side").hidden = new Set(placed.map(({ tree, side }) => `${side} ${tree}`)).size === placed.length;
+  const rows = chosen
+    .slice(0, PREVIEW_ROWS)
+    .map((item) => [item.path, isTooLarge(item) ? say("tooLarge") : item.tree || say("unplaced"), item.side]);
+  if (chosen.length > PREVIEW_ROWS) rows.push([say("more", { count: chosen.length - PREVIEW_ROWS })]);
+  byId("labels").replaceChildren(...rows.map((cells) => element("tr", ...cells.map((cell) => element("td", cell)))));
+  byId("preview").hidden = false;
+  byId("start").disabled = !chosen.length;
+}
+
+function showNewBlock() {
+  byId("new-block").hidden = byId("new-block").disabled = byId("block").value !== "new";
+}
+
+// Sending
+
+class Stop extends Error {} // a failure that every other file would meet too
+
+async function call(method, path, body, tries = TRIES) {
+  // From the cookie, since signing in again in another tab changes it.
+  const headers = { "X-Farm": form.dataset.farm, "X-CSRFToken": document.cookie.match(/tallyrow_csrf=([^;]*)/)?.[1] };
+  if (body && !(body instanceof FormData)) [body, headers["Content-Type"]] = [JSON.stringify(body), "application/json"];
+  for (let attempt = 1; ; attempt++) {
+    const response = await fetch(form.dataset.api + path, { method, headers, body }).catch(() => null);
+    const answer = await response?.json().catch(() => null);
+    if (response?.ok && answer) return answer;
+    if (response?.status === 401) throw new Stop(say("signedOut"));
+    if (answer?.error) throw new (response.status === 400 || response.status === 413 ? Error : Stop)(answer.error);
+    if (response?.status === 413) throw new Error(say("tooLarge"));
+    if (attempt >= tries) throw new Stop(say("offline"));
+    await new Promise((resolve) => setTimeout(resolve, 500 * 2 ** attempt));
+  }
+}
+
+function complain(text) {
+  byId("problems").append(element("li", text));
+}
+
+async function openRun() {
+  const block = byId("block");
+  if (block.value === "new") {
+    const details = { name: byId("block-name").value, crop: "lychee", tree_count: byId("tree-count").valueAsNumber || null };
+    const made = await call("POST", "blocks/", details, 1);
+    block.add(new Option(made.name, made.id, true, true));
+  }
+  const name = chosen[0].path.includes("/") ? chosen[0].path.split("/")[0].slice(0, 200) : "";
+  await call("PUT", run, { block: Number(block.value), name });
+  history.replaceState(null, "", form.dataset.resumePage); // a reload goes on with this run
+}
+
+async function sendOne(item) {
+  if (isTooLarge(item)) throw new Error(say("tooLarge"));
+  await item.file.slice(0, 1).arrayBuffer().catch(() => Promise.reject(new Error(say("unreadable"))));
+  const body = new FormData();
+  for (const [field, value] of Object.entries({ name: item.path, tree: item.tree, side: item.side })) body.set(field, value);
+  body.set("file", item.file);
+  const stored = await call("POST", `${run}files/`, body);
+  if (stored.name !== item.path.trim()) complain(`${item.path}: ${say("twin", { name: stored.name })}`);
+  item.sent = true;
+}
+
+async function sendAll() {
+  let counted = 0;
+  const show = () => {
+    const sent = chosen.filter((item) => item.sent).length;
+    Object.assign(byId("progress"), { max: chosen.length, value: sent });
+    byId("status").textContent = say("sent", { sent, files: chosen.length, counted });
+  };
+  const watching = setInterval(() => call("GET", run, undefined, 1).then((answer) => show((counted = answer.counted)), () => {}), 1500);
+  const waiting = chosen.filter((item) => !item.sent).reverse();
+  const sender = async () => {
+    for (let item; (item = waiting.pop()); show()) {
+      await sendOne(item).catch((error) => {
+        if (error instanceof Stop) waiting.length = 0;
+        complain(`${item.path}: ${error.message}`);
+      });
+    }
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, sender));
+  clearInterval(watching);
+}
+
+async function finish() {
+  await call("POST", `${run}finish/`);
+  unsent = false;
+  location.assign(form.dataset.runPage);
+}
+
+async function upload() {
+  unsent = byId("choices").disabled = byId("after").hidden = true;
+  byId("sending").hidden = false;
+  byId("problems").replaceChildren();
+  byId("sending").scrollIntoView();
+  try {
+    await openRun().catch((error) => {
+      byId("choices").disabled = false;
+      throw error;
+    });
+    await sendAll();
+    if (!byId("problems").children.length) return await finish();
+  } catch (error) {
+    complain(error.message);
+  }
+  const allSent = chosen.every((item) => item.sent);
+  byId("finish").textContent = say(allSent ? "finishAll" : "finishSome");
+  byId("retry").hidden = allSent;
+  byId("after").hidden = false;
+}
+
+byId("block").addEventListener("change", showNewBlock);
+byId("rule").addEventListener("change", preview);
+for (const input of [byId("folder"), byId("files")]) {
+  input.addEventListener("change", () => choose([...input.files].map((file) => ({ file, path: file.webkitRelativePath || file.name }))));
+}
+addEventListener("dragover", (event) => event.preventDefault());
+addEventListener("drop", async (event) => {
+  event.preventDefault();
+  if (byId("choices").disabled) return;
+  const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
+  const found = (await Promise.all(entries.map(filesUnder))).flat();
+  // Several folders dropped together stand as if they were in one.
+  const inOne = entries.length > 1 && entries.some((entry) => entry.isDirectory);
+  choose(inOne ? found.map(({ file, path }) => ({ file, path: `Upload/${path}` })) : found);
+});
+addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  upload();
+});
+byId("retry").addEventListener("click", upload);
+byId("finish").addEventListener("click", () => finish().catch((error) => complain(error.message)));
+showNewBlock();

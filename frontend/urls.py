@@ -1,0 +1,43 @@
+from django.contrib.auth import views as auth
+from django.urls import include, path, reverse_lazy
+from django.utils.translation import gettext_lazy as _
+
+from frontend.views import accounts, blocks, farms, runs, settings, trees
+
+of_a_farm = [
+    path("", farms.dashboard, name="farm"),
+    path("blocks/new/", blocks.edit_block, name="new-block"),
+    path("blocks/<int:block_id>/", blocks.block, name="block"),
+    path("blocks/<int:block_id>/edit/", blocks.edit_block, name="edit-block"),
+    path("blocks/<int:block_id>/trees.csv", blocks.block_csv, name="block-csv"),
+    path("hand-counts/<int:count_id>/remove/", blocks.remove_hand_count, name="remove-hand-count"),
+    path("upload/", runs.upload, name="upload"),
+    path("runs/", runs.runs, name="runs"),
+    path("runs/<uuid:run_id>/", runs.run, name="run"),
+    path("runs/<uuid:run_id>/upload/", runs.upload, name="resume-upload"),
+    path("runs/<uuid:run_id>/finish/", runs.finish_run, name="finish-run"),
+    path("runs/<uuid:run_id>/day/", runs.date_run, name="date-run"),
+    path("runs/<uuid:run_id>/delete/", runs.delete_run, name="delete-run"),
+    path("trees/<int:tree_id>/", trees.tree, name="tree"),
+    path("photos/<int:file_id>/", trees.photo, name="photo"),
+    path("photos/<int:file_id>/preview.jpg", trees.preview, name="preview"),
+    path("photos/<int:file_id>/original", trees.original, name="original"),
+    path("settings/", settings.overview, name="settings"),
+    path("settings/farm/", settings.details, name="farm-details"),
+    path("settings/cultivars/new/", settings.cultivar, name="new-cultivar"),
+    path("settings/cultivars/<int:cultivar_id>/", settings.cultivar, name="cultivar"),
+    path("settings/detectors/<int:detector_id>/", settings.detector, name="detector"),
+    path("settings/tokens/new/", settings.new_token, name="new-token"),
+    path("settings/tokens/<int:token_id>/revoke/", settings.revoke_token, name="revoke-token"),
+]
+change_password = auth.PasswordChangeView.as_view(
+    template_name="frontend/form.html", success_url=reverse_lazy("home"), title=_("Change password")
+)
+urlpatterns = [
+    path("", accounts.home, name="home"),
+    path("join/<str:secret>/", accounts.join, name="join"),
+    path("sign-in/", auth.LoginView.as_view(template_name="frontend/sign_in.html"), name="sign-in"),
+    path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
+    path("password/", change_password, name="password"),
+    path("farms/<int:farm_id>/", include(of_a_farm)),
+]

@@ -1,0 +1,39 @@
+"""Getting in."""
+
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from frontend.forms import FarmForm
+from orchards.errors import Conflict
+from orchards.farms.accounts import accept_first_invitation, invitations_with
+from orchards.models import Member
+
+
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    """The first farm that has something to show."""
+    assert isinstance(request.user, User)
+    memberships = Member.objects.filter(user=request.user).order_by("farm__simulated", "farm")
+    if member := memberships.filter(farm__blocks__isnull=False).first() or memberships.first():
+        return redirect("farm", member.farm_id)
+    return render(request, "frontend/no_farm.html")
+
+
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    account: UserCreationForm[User] = UserCreationForm(request.POST or None)
+    farm = FarmForm(request.POST or None)
+    if not invitations_with(secret).exists():
+        return render(request, "frontend/link_used.html", status=404)
+    if account.is_valid() and farm.is_valid():
+        user = account.save(commit=False)
+        try:
+            accept_first_invitation(secret=secret, user=user, farm=farm.instance)
+        except Conflict:
+            return render(request, "frontend/link_used.html", status=404)
+        login(request, user)
+        return redirect("home")
+    return render(request, "frontend/join.html", {"account": account, "farm": farm})

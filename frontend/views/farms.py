@@ -1,0 +1,21 @@
+"""The dashboard."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from natsort import natsorted
+
+from frontend.access import FarmRequest, farm_page
+from orchards.counting.standing import standing
+from orchards.harvest.estimates import Estimate
+from orchards.harvest.farm_total import farm_total
+
+
+@farm_page()
+def dashboard(request: FarmRequest) -> HttpResponse:
+    estimates = [Estimate(standing(block)) for block in natsorted(request.farm.blocks.all(), key=str)]
+    context = {
+        "estimates": estimates,
+        "total": farm_total(estimates),
+        "runs": request.farm.runs.select_related("block")[:8],
+    }
+    return render(request, "frontend/dashboard.html", context)

@@ -1,0 +1,90 @@
+"""Uploading a run, and following it."""
+
+from datetime import datetime, time
+from uuid import UUID, uuid4
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from detection.photos import MAX_BYTES
+from frontend.access import FarmRequest, farm_page
+from frontend.forms import RunDayForm
+from orchards.counting.standing import counts_of_run
+from orchards.errors import Refused
+from orchards.models import Role, Run
+from orchards.runs import selectors, services
+
+ROWS_A_PAGE = 100
+
+
+@never_cache  # the page carries the new run's id
+@farm_page(to_see=Role.FIELD_WORKER)
+def upload(request: FarmRequest, run_id: UUID | None = None) -> HttpResponse:
+    resumed = get_object_or_404(request.farm.runs, id=run_id, state=Run.State.OPEN) if run_id else None
+    context = {
+        "resumed": resumed,
+        "run_id": run_id or uuid4(),
+        "blocks": request.farm.blocks.all(),
+        "max_bytes": MAX_BYTES,
+    }
+    return render(request, "frontend/upload.html", context)
+
+
+@farm_page()
+def runs(request: FarmRequest) -> HttpResponse:
+    listed = Run.with_deleted.filter(farm=request.farm).select_related("block")
+    return render(
+        request, "frontend/runs.html", {"page": Paginator(listed, ROWS_A_PAGE).get_page(request.GET.get("page"))}
+    )
+
+
+@farm_page()
+def run(request: FarmRequest, run_id: UUID) -> HttpResponse:
+    shown = get_object_or_404(Run.with_deleted, farm=request.farm, id=run_id)
+    trees = counts_of_run(shown)
+    context = {
+        "run": shown,
+        "detector": shown.analyses.get(active=True).detector,
+        "progress": selectors.progress(shown),
+        "unplaced": selectors.unplaced(shown),
+        "unreadable": shown.files.exclude(error="").order_by("id")[:500],
+        "tree_count": len(trees),
+        "fruit": sum(entry.current.fruit for entry in trees if entry.current),
+        "not_added_up": sum(entry.photos > entry.photos_used for entry in trees),
+        "page": Paginator(selectors.images(shown).filter(error=""), ROWS_A_PAGE).get_page(request.GET.get("page")),
+        "day_form": RunDayForm(initial={"day": request.farm.day_of(shown.captured_at)}),
+    }
+    return render(request, "frontend/run.html", context)
+
+
+@farm_page(to_change=Role.FIELD_WORKER)
+@require_POST
+def finish_run(request: FarmRequest, run_id: UUID) -> HttpResponse:
+    services.finish_run(run=get_object_or_404(request.farm.runs, id=run_id))
+    return redirect("run", request.farm.id, run_id)
+
+
+@farm_page()
+@require_POST
+def date_run(request: FarmRequest, run_id: UUID) -> HttpResponse:
+    dated, form = get_object_or_404(request.farm.runs, id=run_id), RunDayForm(request.POST)
+    try:
+        if not form.is_valid():
+            raise Refused(form.errors["day"].as_text().removeprefix("* "))
+        services.date_run(
+            run=dated, captured_at=datetime.combine(form.cleaned_data["day"], time(12), request.farm.zone)
+        )
+    except Refused as error:
+        messages.error(request, str(error))
+    return redirect("run", request.farm.id, run_id)
+
+
+@farm_page()
+@require_POST
+def delete_run(request: FarmRequest, run_id: UUID) -> HttpResponse:
+    get_object_or_404(Run.with_deleted, farm=request.farm, id=run_id).set_deleted("undo" not in request.POST)
+    return redirect("run", request.farm.id, run_id)
