@@ -1,0 +1,60 @@
+import os
+from pathlib import Path
+
+import pytest
+from django.conf import settings
+from hypothesis import settings as hypothesis_settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail if any test is skipped.")
+
+
+def pytest_sessionfinish(session):
+    if session.config.getoption("--no-skips") and session.config.pluginmanager.get_plugin("terminalreporter").stats.get(
+        "skipped"
+    ):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_blocker):
+    """A real PostgreSQL and a real broker, started as `up` starts them."""
+    import tallyrow.celery_app  # noqa: F401
+    from tallyrow.servers import broker, database
+    from tallyrow.servers.parts import parts_of
+
+    with parts_of(settings.HOME) as parts:
+        with django_db_blocker.unblock():
+            database.start_embedded(parts)
+            database.connection.close()
+        broker.start(parts)
+        yield
+        django_db_blocker.unblock()
+
+
+@pytest.fixture
+def grower(db):
+    from tests.grower import Grower
+
+    return Grower("hillside")
+
+
+@pytest.fixture(scope="session")
+def installation():
+    """`tallyrow up`, shared by the tests that don't stop it."""
+    from tests.servers import Installation
+
+    started = Installation().start()
+    yield started
+    started.stop()
+
+
+@pytest.fixture
+def public_data():
+    if not (folder := os.environ.get("TALLYROW_TEST_DATA")):
+        pytest.skip("needs the public photo sets: set TALLYROW_TEST_DATA (see docs/contributing.md)")
+    return Path(folder)

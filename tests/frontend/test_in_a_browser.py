@@ -1,0 +1,140 @@
+import io
+import re
+
+import numpy as np
+import pytest
+import requests
+from PIL import Image, ImageColor
+from playwright.sync_api import expect
+
+from frontend.maps import FRUIT_COLOURS, READY_COLOURS
+from orchards.simulation.orchard import simulate_block
+from tallyrow.demo import BLOCKS
+from tests.photos import photo_of
+from tests.servers import Installation
+
+expect.set_options(timeout=60_000)
+
+
+def sign_in(page, farm):
+    page.goto("/")
+    page.get_by_label("Username").fill(farm.username)
+    page.get_by_label("Password").fill(farm.password)
+    page.get_by_role("button", name="Sign in").click()
+
+
+def choose_folder(page, folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    page.get_by_role("link", name="Upload photos").click()
+    page.get_by_label("Its name").fill("North")
+    page.locator("#folder").set_input_files(folder)
+
+
+def spot_of(page, colour):
+    """A point of the map that has this colour, if any has."""
+    pixels = np.asarray(Image.open(io.BytesIO(page.locator("#map").screenshot())).convert("RGB"))
+    found = np.argwhere((pixels == ImageColor.getrgb(colour)).all(2))
+    return {"x": int(found[len(found) // 4, 1]), "y": int(found[len(found) // 4, 0])} if len(found) > 200 else None
+
+
+def test_from_a_folder_of_photos_to_a_map_and_a_yield(page, installation, tmp_path):
+    sign_in(page, installation.new_farm())
+    files = {"A1/a.jpg": photo_of(5), "A1/b.jpg": photo_of(7, 1), "A2/IMG_1.JPG": photo_of(3, 2, ripeness=0)}
+    files |= {"<img src=x>/IMG_1.JPG": photo_of(20, 3), "A3/cut.jpg": photo_of(4)[:4000], "A1/Thumbs.db": b"x"}
+    choose_folder(page, tmp_path / "June", files)
+    expect(page.locator("#summary")).to_have_text("Files: 5. Trees: 4. System files skipped: 1.")
+    page.get_by_role("button", name="Upload and count").click()
+
+    expect(page.locator("#state")).to_have_text("done")
+    expect(page.locator("#fruit")).to_have_text("35")
+    expect(page.locator("#unreadable")).to_contain_text(re.compile(r"June/A3/cut.jpg\s*The photo is damaged"))
+
+    page.get_by_role("link", name="See the block's map").click()
+    expect(page.locator("#trees tbody tr")).to_contain_text(
+        [re.compile(r"<img src=x>\s+20"), re.compile(r"A1\s+12"), re.compile(r"A2\s+3"), "not scanned"]
+    )
+    expect(page.locator("#yield")).to_contain_text("Count a few trees by hand")
+    page.wait_for_selector("#map[data-drawn=fruit]")
+    assert spot_of(page, FRUIT_COLOURS[-1]) and not spot_of(page, READY_COLOURS[0])
+
+    for tree, fruit in (("A1", "1,200"), ("A2", "300"), ("<img src=x>", "2000")):
+        page.get_by_label("Tree:", exact=True).fill(tree)
+        page.get_by_label("Fruit on the whole tree").fill(fruit)
+        page.get_by_role("button", name="Add count").click()
+    expect(page.locator("#yield")).to_contain_text(re.compile(r"73.5\skg.*For these 3 trees", re.S))
+    page.get_by_role("link", name="Give the number").click()
+    page.get_by_label("Bearing trees").fill("300")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#yield")).to_contain_text(re.compile(r"7.35\st.*90% interval.*The block's 300 trees", re.S))
+
+    page.get_by_text("Readiness", exact=True).click()
+    page.wait_for_selector("#map[data-drawn=readiness]")
+    expect(page.get_by_text("Share of fruit ready")).to_be_visible()
+    page.locator("#map").click(position=spot_of(page, READY_COLOURS[0]))
+    expect(page.locator("h1")).to_contain_text("Tree A2")
+    expect(page.locator(".marks ellipse.green")).to_have_count(3)
+
+
+def test_an_upload_goes_on_after_a_lost_answer(page, installation, tmp_path):
+    sign_in(page, installation.new_farm())
+    choose_folder(page, tmp_path / "June", {"A1.jpg": photo_of(5), "A2.jpg": photo_of(6, 1)})
+    page.route("**/files/", lambda route: route.abort(), times=2)
+    page.get_by_role("button", name="Upload and count").click()
+    expect(page.locator("#state")).to_have_text("done")
+    expect(page.locator("#fruit")).to_have_text("11")
+
+
+def test_the_run_page_follows_the_counting(page, installation):
+    farm = installation.new_farm()
+    run = farm.open_run()
+    sign_in(page, farm)
+    page.get_by_role("link", name="Run", exact=True).click()
+    farm.upload(run, "A1", photo_of(9))
+    expect(page.locator("#fruit")).to_have_text("9")
+    page.get_by_role("button", name="Finish the run").click()
+    expect(page.locator("#state")).to_have_text("done")
+
+
+@pytest.mark.parametrize(
+    ("paths", "labels"),
+    [
+        (["N/A12_a.jpg", "N/A12-B.JPG", "N/A13 (2).jpg", "N/007.heic"], ["A12 a", "A12 b", "A13 whole", "007 whole"]),
+        (["N/T1/side a/IMG_1.jpg", "N/T1/b/IMG_2.jpg", "N/T2/DCIM/100APPLE/IMG_3.jpg"], ["T1 a", "T1 b", "T2 whole"]),
+        (["N/Row 1/7/IMG_1.jpg", "N/Row 2/7/IMG_2.jpg"], ["Row 1-7 whole", "Row 2-7 whole"]),
+        (["N/A/IMG_1.jpg", "N/B/IMG_2.jpg", "N/C/IMG_3.jpg"], ["A whole", "B whole", "C whole"]),
+        (["N/Side A/T1.jpg", "N/Side B/T1.jpg"], ["T1 a", "T1 b"]),
+    ],
+)
+def test_labels_are_read_from_paths_as_people_name_them(page, paths, labels):
+    page.goto("/sign-in/")
+    script = """async (paths) => {
+        const { labelOf, likelyRule } = await import("/static/frontend/labels.js");
+        return paths.map((path) => labelOf(path, likelyRule(paths))).map(({ tree, side }) => `${tree} ${side}`);
+    }"""
+    assert page.evaluate(script, paths) == labels
+
+
+def test_the_first_link_works_once_and_opens_a_demo_whose_yield_is_near_the_truth(browser):
+    fresh = Installation().start("--demo")
+    try:
+        fresh.wait_to_say("demo farm is ready")
+        link, page = re.search(r"http\S+/join/\S+", fresh.log.read_text())[0], browser.new_page()
+        page.goto(link)
+        for field, value in {
+            "username": "mei",
+            "password1": "red-hill-2027",
+            "password2": "red-hill-2027",
+            "name": "Conghua",
+        }.items():
+            page.locator(f"[name={field}]").fill(value)
+        page.get_by_role("button", name="Create account").click()
+        expect(page.locator(".banner")).to_contain_text("Simulated farm")
+        name, *shape, _ = BLOCKS[0]
+        page.get_by_role("link", name=name).click()
+        tonnes = float(page.locator("#yield .big").inner_text().split()[0])
+        assert tonnes == pytest.approx(simulate_block(*shape, seed=0).fruit * 21e-6, rel=0.1)
+        assert requests.get(link, timeout=10).status_code == 404
+    finally:
+        fresh.stop()

@@ -1,0 +1,71 @@
+import re
+
+import pytest
+
+from frontend.templatetags.figures import interval, mass
+from orchards.counting.standing import standing
+from orchards.harvest.estimates import Estimate
+from orchards.harvest.farm_total import farm_total
+
+
+@pytest.fixture
+def home(grower, client):
+    client.force_login(grower.user)
+    return f"/farms/{grower.farm.id}/"
+
+
+@pytest.mark.parametrize(
+    ("kg", "shown"), [(0, "0 kg"), (8.456, "8.46 kg"), (765.4, "765 kg"), (12_345, "12.3 t"), (1_234_567, "1,230 t")]
+)
+def test_a_mass_has_three_figures(kg, shown):
+    assert mass(kg).replace("\u00a0", " ") == shown
+
+
+def test_both_ends_of_an_interval_share_a_unit():
+    assert interval(900, 1400) == "0.90 to 1.40\u00a0t"
+
+
+def test_the_farms_total_says_which_blocks_it_leaves_out(grower, client, home):
+    grower.scan({"A1": 10})
+    grower.count_by_hand({"A1": 1000})
+    grower.scan({"B1": 5}, block=grower.send("post", "blocks/", name="South").json()["id"])
+    total = farm_total([Estimate(standing(block)) for block in grower.farm.blocks.all()])
+    assert (total.kg, total.seen, total.is_whole_farm) == (21, 15, False)
+    assert "in 1 of 2 blocks" in client.get(home).text
+
+
+def test_a_deleted_run_comes_back(grower, client, home):
+    run = grower.scan({"A1": 10})
+    client.post(f"{home}{run}delete/")
+    assert grower.estimate()["seen"] == 0
+    client.post(f"{home}{run}delete/", {"undo": ""})
+    assert grower.estimate()["seen"] == 10
+
+
+def test_a_wrong_camera_clock_can_be_overruled(grower, client, home):
+    client.post(f"{home}{grower.scan({'A1': 1})}day/", {"day": "2025-06-03"})
+    assert grower.estimate()["scanned_on"] == "2025-06-03"
+
+
+def test_a_hand_count_for_an_unknown_tree_says_so(grower, client, home):
+    grower.scan({"A1": 1})
+    answer = client.post(f"{home}blocks/{grower.block}/", {"tree": "A7", "fruit": 5, "counted_on": "2025-06-03"})
+    assert "North has no tree labelled “A7”" in answer.text
+
+
+def test_a_farms_own_weight_replaces_the_starting_value(grower, client, home):
+    guiwei = grower.farm.cultivars.get(name__startswith="Guiwei")
+    client.post(f"{home}settings/cultivars/{guiwei.id}/", {"name": guiwei.name, "weight_g": 20, "ready_from": 0.7})
+    client.post(f"{home}blocks/{grower.block}/edit/", {"name": "North", "cultivar": guiwei.id})
+    grower.scan({"A1": 10})
+    grower.count_by_hand({"A1": 1000})
+    assert grower.estimate()["kg"] == 20
+    assert "starting value" not in client.get(f"{home}blocks/{grower.block}/").text
+
+
+def test_a_token_from_the_settings_page_opens_the_api(grower, client, home):
+    secret = re.search(
+        r'id="token">(\w+)', client.post(f"{home}settings/tokens/new/", {"name": "Cart", "role": 20}).text
+    )[1]
+    assert client.get("/api/v1/blocks/", headers={"Authorization": f"Bearer {secret}"}).status_code == 200
+    assert secret not in client.get(f"{home}settings/").text

@@ -1,0 +1,110 @@
+"""The `tallyrow` command, and a whole installation started with it."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import requests
+from django.conf import settings
+
+COMMAND = [str(Path(sys.executable).with_name("tallyrow"))]
+
+
+def run(*arguments, **env):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], env=os.environ | env, capture_output=True, text=True, timeout=600
+    )
+
+
+def eventually(ready, seconds=120):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(requests.ConnectionError):
+            if result := ready():
+                return result
+        time.sleep(0.1)
+    raise TimeoutError(f"not within {seconds} s")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def new_home():
+    return Path(tempfile.mkdtemp(dir=settings.SCRATCH)).with_suffix(".home")
+
+
+class Installation:
+    def __init__(self):
+        self.home, self.port = new_home(), free_port()
+        self.url, self.log = f"http://127.0.0.1:{self.port}", self.home.with_suffix(".log")
+
+    def start(self, *options):
+        with self.log.open("w") as log:
+            command = [*COMMAND, "up", "--port", str(self.port), *options]
+            self.process = subprocess.Popen(
+                command, env=os.environ | {"TALLYROW_HOME": str(self.home)}, stdout=log, stderr=log
+            )
+        self.wait_to_say("is running at")
+        return self
+
+    def wait_to_say(self, words):
+        eventually(lambda: words in self.log.read_text() or self.process.poll() is not None, 300)
+        assert words in self.log.read_text()
+
+    def processes(self):
+        return [psutil.Process(self.process.pid), *psutil.Process(self.process.pid).children(recursive=True)]
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(60)
+
+    def cut_power(self):
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.wait()
+
+    def run(self, *arguments):
+        return run(*arguments, TALLYROW_HOME=str(self.home))
+
+    def new_farm(self):
+        made = self.run("farm", "create", "Hillside", "--owner", uuid.uuid4().hex[:8], "--json")
+        return Remote(self.url, **json.loads(made.stdout))
+
+
+class Remote:
+    """A farm's API, over HTTP."""
+
+    def __init__(self, url, token, username, password):
+        self.url, self.token, self.username, self.password = url, token, username, password
+
+    def call(self, method, path, **options):
+        headers = {"Authorization": f"Bearer {self.token}"}
+        response = requests.request(method, f"{self.url}/api/v1/{path}", headers=headers, timeout=60, **options)
+        assert response.ok, response.text
+        return response.json()
+
+    def open_run(self):
+        run = f"runs/{uuid.uuid4()}/"
+        self.call(
+            "PUT", run, json={"block": self.call("POST", "blocks/", json={"name": "North", "crop": "lychee"})["id"]}
+        )
+        return run
+
+    def upload(self, run, tree, content):
+        self.call("POST", f"{run}files/", files={"file": (f"{tree}.jpg", content)}, data={"tree": tree})
+
+    def finish(self, run):
+        self.call("POST", f"{run}finish/")
+        eventually(lambda: self.call("GET", run)["state"] == "done")
+        return {row["tree"]: row["fruit"] for row in self.call("GET", f"{run}tree-counts/")["results"]}

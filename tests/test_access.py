@@ -1,0 +1,113 @@
+"""Every address, walked as the owner, as a viewer, as another farm and as nobody."""
+
+import re
+import uuid
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from detection.detectors import choose_model
+from orchards.farms.tokens import issue_token
+from orchards.models import File, HandCount, Member, Role, Tree
+from tests.grower import Grower
+
+OPEN_TO_ALL = {"healthz", "", "join/<str:secret>/", "sign-in/", "sign-out/", "password/", "api/v1/<path:rest>"}
+METHODS = ["get", "post", "put", "patch", "delete"]
+
+
+def routes(patterns, prefix=""):
+    for entry in patterns:
+        route = prefix + str(entry.pattern)
+        yield from routes(entry.url_patterns, route) if isinstance(entry, URLResolver) else [route]
+
+
+@pytest.fixture
+def addresses(grower):
+    """Each route filled in with this farm's ids. A route with an unknown kind of id fails here."""
+    run = grower.scan({"A1": 2}).split("/")[1]
+    grower.count_by_hand({"A1": 20})
+    model = SimpleUploadedFile("ours.model", choose_model().pack())
+    ids = {
+        "farm": grower.farm.id, "block": grower.block, "run": run, "tree": Tree.objects.get().id,
+        "file": File.objects.get().id, "count": HandCount.objects.get().id, "token": grower.farm.tokens.get().id,
+        "cultivar": grower.farm.cultivars.first().id,
+        "detector": grower.send("post", "detectors/", file=model).json()["id"],
+    }  # fmt: skip
+    named = [
+        re.sub(r"(\w+)s/<(\w+):pk>", r"\1s/<\2:\1_id>", route)
+        for route in routes(get_resolver().url_patterns)
+        if route not in OPEN_TO_ALL
+    ]
+    return ["/" + re.sub(r"<\w+:(\w+)_id>", lambda found: str(ids[found[1]]), route) for route in named]
+
+
+def signed_in(user, farm):
+    client = Client(headers={"X-Farm": str(farm.id)})
+    client.force_login(user)
+    return client
+
+
+def opened(client, addresses, methods=METHODS):
+    """Those that answer with anything but a refusal or the sign-in page."""
+    answers = {(method, address): getattr(client, method)(address) for address in addresses for method in methods}
+    refused = (401, 403, 404, 405)
+    return [
+        call
+        for call, answer in answers.items()
+        if answer.status_code not in refused and "sign-in" not in answer.get("Location", "")
+    ]
+
+
+def test_the_owner_can_read_every_page_and_list(grower, addresses):
+    client = signed_in(grower.user, grower.farm)
+    answers = {
+        address: client.get(address).status_code for address in addresses if not re.search(r"runs/.+/upload", address)
+    }
+    assert (
+        len(answers) > 35 and {address: status for address, status in answers.items() if status not in (200, 405)} == {}
+    )
+
+
+def test_nobody_gets_nothing(addresses):
+    assert opened(Client(), addresses) == opened(Client(headers={"Authorization": "Bearer wrong"}), addresses) == []
+
+
+def test_another_farm_gets_nothing_by_guessing_ids(grower, addresses):
+    other = Grower("neighbour")
+    ours = [address for address in addresses if re.search(r"/[\da-f-]+/", address)]
+    under_their_farm = [
+        re.sub(r"^/farms/\d+/", f"/farms/{other.farm.id}/", a) for a in ours if re.search(r"^/farms/\d+/.*\d", a)
+    ]
+    run = next(address for address in ours if re.fullmatch(r"/api/v1/runs/[\w-]+/", address))
+    assert opened(signed_in(other.user, grower.farm), addresses) == []
+    assert (
+        opened(signed_in(other.user, other.farm), ours + under_their_farm) == opened(other.http, ours) == [("put", run)]
+    )
+    assert other.http.put(run, {"block": other.block}).status_code == 409
+    assert other.send("put", f"runs/{uuid.uuid4()}/", block=grower.block).status_code == 400
+    assert other.send("post", "blocks/", name="X", cultivar=grower.farm.cultivars.first().id).status_code == 400
+    assert [len(other.get(f"{things}/")["results"]) for things in ("blocks", "runs", "detectors")] == [1, 0, 0]
+
+
+def test_a_viewer_changes_nothing(grower, addresses):
+    viewer = Grower("viewer").user
+    Member.objects.create(farm=grower.farm, user=viewer, role=Role.VIEWER)
+    assert opened(signed_in(viewer, grower.farm), addresses, METHODS[1:]) == []
+    assert signed_in(viewer, grower.farm).get(f"/farms/{grower.farm.id}/").status_code == 200
+
+
+def test_a_field_workers_token_sends_runs_but_makes_no_blocks_and_ends_when_revoked(grower):
+    secret, token = issue_token(farm=grower.farm, name="Cart", role=Role.FIELD_WORKER)
+    grower.http.credentials(HTTP_AUTHORIZATION=f"Bearer {secret}")
+    assert grower.tree_counts(grower.scan({"A1": 2})) == {"A1": 2}
+    assert grower.send("post", "blocks/", name="X").status_code == 403
+    token.set_deleted(True)
+    assert grower.send("get", "blocks/").status_code == 401
+
+
+def test_a_browser_session_needs_its_csrf_token_at_the_api(grower):
+    client = Client(enforce_csrf_checks=True, headers={"X-Farm": str(grower.farm.id)})
+    client.force_login(grower.user)
+    assert client.post("/api/v1/blocks/", {"name": "X"}).status_code == 403
