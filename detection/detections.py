@@ -56,7 +56,7 @@ class Detections:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, which: Array) -> Self:
+    def __getitem__(self, which: Array | np.bool) -> Self:
         return type(self)(self.rows[which])
 
     def with_boxes(self, moved: Boxes) -> Self:

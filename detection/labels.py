@@ -60,7 +60,9 @@ def labelled(folder: Path, image: dict[str, Any], shapes: list[dict[str, Any]]) 
     boxes = np.array([shape["bbox"] for shape in shapes], float).reshape(len(shapes), 4)
     if not np.isfinite(boxes).all() or (boxes[:, 2:] < 0).any():
         raise ValueError(f"a bbox of {image['file_name']} is not x, y, width, height")
-    polygons = [shape["segmentation"] if isinstance(shape.get("segmentation"), list) else [] for shape in shapes]
+    polygons: list[list[Any]] = [
+        shape["segmentation"] if isinstance(shape.get("segmentation"), list) else [] for shape in shapes
+    ]
     return Labelled(
         path=folder / PureWindowsPath(image["file_name"]).as_posix(),
         boxes=boxes,

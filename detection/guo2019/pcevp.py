@@ -22,7 +22,7 @@ def split(region: Region, rounds: int = 3) -> list[Circle]:
         return [region.equal_area_circle]
     if rounds > 1:
         least_px = round(np.median([circle.radius for circle in circles])) | 1
-        left = cv2.morphologyEx(region.mask & ~region.drawn(circles), cv2.MORPH_OPEN, disc(least_px))
+        left = cv2.morphologyEx(cv2.subtract(region.mask, region.drawn(circles)), cv2.MORPH_OPEN, disc(least_px))
         circles += [circle for rest in regions(left, region.corner) for circle in split(rest, rounds - 1)]
     return circles
 

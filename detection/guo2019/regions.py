@@ -59,7 +59,7 @@ class Region:
         return Circle(x, y, np.sqrt(len(self.points) / np.pi))
 
     def area_within(self, circle: Circle) -> int:
-        return cv2.countNonZero(self.mask & self.drawn([circle]))
+        return cv2.countNonZero(cv2.bitwise_and(self.mask, self.drawn([circle])))
 
     def drawn(self, circles: list[Circle]) -> Mask:
         mask = np.zeros_like(self.mask)

@@ -54,7 +54,7 @@ class Runtime:
                 tile = self._find_in_tile(image[y : bottom + MARGIN_PX, x : right + MARGIN_PX], least_score)
                 tile = tile.with_boxes(tile.boxes + np.array([x, y, 0, 0]))
                 centres = np.clip(boxes.centres(tile.boxes), 0, (width - 1, height - 1))
-                found.append(tile[((centres >= (left, top)) & (centres < (right, bottom))).all(1)])
+                found.append(tile[np.all((centres >= (left, top)) & (centres < (right, bottom)), axis=1)])
         return Detections.joined(found).clipped(width, height)
 
     def _find_in_tile(self, tile: Rgb, least_score: float) -> Detections:

@@ -1,6 +1,7 @@
 """Keeping photos out of training, so that a score on them is honest."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -29,4 +30,4 @@ def split(photos: Sequence[Labelled], sources: Sequence[str] = ()) -> tuple[list
     if groups.max() == 0:
         raise BadInput("Training needs at least two different photos, so that one can be kept out to score it.")
     kept_out = groups % KEPT_OUT_EVERY == 1
-    return [photos[i] for i in np.flatnonzero(~kept_out)], [photos[i] for i in np.flatnonzero(kept_out)]
+    return list(compress(photos, ~kept_out)), list(compress(photos, kept_out))

@@ -58,7 +58,7 @@ class FarmViewSet(viewsets.GenericViewSet[Any]):
 class OfThisFarm(serializers.PrimaryKeyRelatedField[Any]):
     def get_queryset(self) -> QuerySet[Any]:
         rows: Any = super().get_queryset()
-        return rows.filter(farm=self.context["view"].farm)  # type: ignore[no-any-return]
+        return rows.filter(farm=self.context["view"].farm)
 
 
 class AnyCaseChoice(serializers.ChoiceField):

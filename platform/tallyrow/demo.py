@@ -3,16 +3,14 @@
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
-from typing import Any
-
-import requests
 
 from detection.pictures import as_jpeg
 from orchards.farms.accounts import create_demo_farm
 from orchards.farms.tokens import issue_token
 from orchards.models import Farm, Role
-from orchards.simulation.orchard import SimulatedBlock, simulate_block
+from orchards.simulation.orchard import SimulatedBlock, SimulatedTree, simulate_block
 from orchards.simulation.photos import photograph
+from tallyrow.api_client import Api
 from tallyrow.servers.parts import wait_for
 
 BLOCKS = [  # name, rows, trees a row, usual ripeness, trees counted by hand
@@ -43,25 +41,13 @@ def fill(demo: Farm, url: str) -> None:
         token.delete()
 
 
-class Api:
-    def __init__(self, url: str, token: str) -> None:
-        self.url, self.session = f"{url}/api/v1/", requests.Session()
-        self.session.trust_env = False
-        self.session.headers.update({"Authorization": f"Bearer {token}", "Connection": "close"})
-
-    def call(self, method: str, path: str, **options: Any) -> Any:
-        response = self.session.request(method, self.url + path, timeout=60, **options)
-        response.raise_for_status()
-        return response.json()
-
-
 def send_block(api: Api, name: str, run: uuid.UUID, block: SimulatedBlock, by_hand: int) -> None:
     known = {found["name"]: found for found in api.call("GET", "blocks/")["results"]}
     details = {"name": name, "crop": "lychee", "tree_count": len(block.trees)}
     block_id = (known.get(name) or api.call("POST", "blocks/", json=details))["id"]
     api.call("PUT", f"runs/{run}/", json={"block": block_id, "name": "Simulated photos"})
 
-    def send(view: tuple[Any, str]) -> None:
+    def send(view: tuple[SimulatedTree, str]) -> None:
         tree, side = view
         photo = (f"{tree.label}_{side}.jpg", as_jpeg(photograph(tree, side).pixels))
         api.call("POST", f"runs/{run}/files/", files={"file": photo}, data={"tree": tree.label, "side": side})

@@ -46,7 +46,7 @@ def flushed(image: Rgb, random: Generator) -> Rgb:
     """Patches of leaves in the red, bronze or lime of new growth; the lightest leaves first."""
     green = image[..., 1].astype(np.float32)
     light = np.clip((green - green.mean() - random.uniform(-1, 0.7) * green.std()) / 15, 0, 1)
-    where = light * np.clip(5 * (patches(random, random.integers(3, 9)) - random.uniform(0.2, 0.6)), 0, 1)
+    where = light * np.clip(5 * (patches(random, int(random.integers(3, 9))) - random.uniform(0.2, 0.6)), 0, 1)
     return repainted(
         image, GREENISH, random.uniform(-15, 70), random.uniform(0.9, 1.8), random.uniform(0.9, 1.3), where
     )
@@ -58,7 +58,7 @@ def relit(image: Rgb, random: Generator) -> Rgb:
     saturation = random.uniform(0.6, 1.3)
     image = cv2.addWeighted(image, saturation, grey, 1 - saturation, 0)
     if random.random() < 0.3:
-        shade = np.clip(patches(random, random.integers(2, 7)) * 1.4 - 0.5, 0, 0.75)
+        shade = np.clip(patches(random, int(random.integers(2, 7))) * 1.4 - 0.5, 0, 0.75)
         image = mixed(image, np.full_like(image, 0 if random.random() < 0.55 else 235), shade)
 
     balance = np.exp(random.normal(0, 0.06, 3) + random.normal(0, 0.07) * np.array([1, 0, -1]))

@@ -55,7 +55,7 @@ def learn(network: Network, batches: Batches, rate: float) -> Network:
     for images, target in progress:
         error = loss(network(images.float().contiguous(memory_format=torch.channels_last)), target)
         optimizer.zero_grad()
-        error.backward()  # type: ignore[no-untyped-call]
+        error.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5)
         optimizer.step()
         schedule.step()

@@ -21,7 +21,7 @@ def fruit_px(random: Generator) -> float:
 
 
 def any_of(sources: Sequence[Source], random: Generator) -> Source:
-    return sources[random.integers(len(sources))]
+    return sources[int(random.integers(len(sources)))]
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class PublicLessons:
             pixels = colours.flushed(pixels, random)
         if random.random() < trouble / 2:
             other = any_of(self.foliage, random).cut(log_uniform(0.4, 1.5, random), random)[0].pixels
-            loose = clutter.leaves(random.integers(2, 14), min(size_px, 50) * random.uniform(1.5, 4), random)
+            loose = clutter.leaves(int(random.integers(2, 14)), min(size_px, 50) * random.uniform(1.5, 4), random)
             tinted = colours.repainted(
                 other, np.ones(256, np.float32), random.uniform(-10, 75), 1.8, 1.3, np.ones_like(loose)
             )

@@ -30,7 +30,7 @@ class Bottleneck(nn.Sequential):
         super().__init__(Layer(channels, wide), Layer(wide, None, 3), Layer(wide, channels, relu=False))
 
     def forward(self, features: Tensor) -> Tensor:
-        return features + super().forward(features)
+        return features + super().forward(features)  # type: ignore[no-untyped-call]
 
 
 class Network(nn.Module):

@@ -45,7 +45,7 @@ def cutouts(labelled: Labelled) -> Iterator[Cutout]:
 def bunches(fruit_px: float, random: Generator) -> Array:
     """Centres of fruit that hangs alone or in touching bunches, (n, 2)."""
     centres: list[Array] = []
-    for _ in range(random.integers(1, 2 + min(6, SIDE_PX // fruit_px))):
+    for _ in range(random.integers(1, 2 + min(6, int(SIDE_PX // fruit_px)))):
         centre = random.uniform(0, SIDE_PX, 2)
         for _ in range(random.choice([1, 1, 2, 3, 5, 8])):
             if not centres or np.linalg.norm(np.array(centres) - centre, axis=1).min() > 0.6 * fruit_px:
@@ -66,7 +66,7 @@ def hung(foliage: Scene, fruit: Sequence[Cutout], fruit_px: float, random: Gener
         clutter.twig(pixels, centre, twig_end, fruit_px / 18, random)
     for number, centre in enumerate(centres, 1):
         size = fruit_px * random.uniform(0.8, 1.2) * np.array([aspect**-0.5, aspect**0.5])
-        cutout = fruit[(first + random.integers(8)) % len(fruit)]  # neighbours in the list come from one photo
+        cutout = fruit[int(first + random.integers(8)) % len(fruit)]  # neighbours in the list come from one photo
         square = cutout[int(np.clip(np.log2(CUTOUT_PX / size.max()) + 0.2, 0, 3))]
         linear = rotation(random.normal(0, 0.35)) * size / len(square)
         reach = int(size.max() * 0.7) + 2
@@ -86,7 +86,9 @@ def hung(foliage: Scene, fruit: Sequence[Cutout], fruit_px: float, random: Gener
         pixels[window] = mixed(pixels[window], skin, alpha)
         owner[window][alpha > 0.5] = number
 
-    in_front = clutter.leaves(random.integers(0, 2 + min(25, (SIDE_PX / fruit_px) ** 2 / 4)), 3 * fruit_px, random)
+    in_front = clutter.leaves(
+        int(random.integers(0, 2 + min(25, int((SIDE_PX / fruit_px) ** 2 / 4)))), 3 * fruit_px, random
+    )
     if random.random() < 0.4:  # the photo's own sunlit leaves, whose edges are real
         green = cv2.GaussianBlur(foliage.pixels[..., 1], (3, 3), 0).astype(np.float32)
         in_front = np.maximum(

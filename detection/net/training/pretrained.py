@@ -17,8 +17,8 @@ def backbone_layer(state: dict[str, Tensor], name: str, like: Layer) -> Layer:
     conv, norm = ("conv_stem", "bn1") if name == "stem" else (f"{name}.conv", f"{name}.bn")
     norm = norm if f"{norm}.weight" in state else f"{norm}1"
     weight = state[f"{conv}.weight"]
-    shape = (len(weight), None) if like.conv.groups > 1 else (weight.shape[1], len(weight))
-    layer = Layer(*shape, like.conv.kernel_size[0], like.conv.stride[0], isinstance(like.relu, torch.nn.ReLU))
+    inputs, outputs = (len(weight), None) if like.conv.groups > 1 else (weight.shape[1], len(weight))
+    layer = Layer(inputs, outputs, like.conv.kernel_size[0], like.conv.stride[0], isinstance(like.relu, torch.nn.ReLU))
     layer.load_state_dict({"conv.weight": weight} | {f"norm.{part}": state[f"{norm}.{part}"] for part in NORM_PARTS})
     return layer.eval()
 

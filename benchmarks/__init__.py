@@ -1,0 +1,1 @@
+"""Measurements side by side with peers. See docs/speed.md."""
