@@ -8,20 +8,13 @@ import click
 import cv2
 import numpy as np
 
-from benchmarks.photos import whole_tree
+from benchmarks.photos import LIGHTS, relit, whole_tree
 from detection.detectors import choose_model, load_detector
 from detection.evaluation import detect_all, evaluate
 from detection.labels import read_labels
 from detection.photos import Photo
 from detection.pictures import Pixels
 from detection.scoring import Score, matches, without_distant
-
-LIGHTS = {
-    "a stop darker": (0.73,) * 3,
-    "a stop brighter": (1.37,) * 3,
-    "warmer": (1.12, 1, 0.85),
-    "cooler": (0.88, 1, 1.15),
-}
 
 
 @click.command()
@@ -61,9 +54,9 @@ def main(labels: tuple[Path, Path, Path], method: str) -> None:
     for name, gains in LIGHTS.items():
         changes = []
         for fruit, photo in zip(found, canopy, strict=True):
-            relit = detector.detect(Pixels(np.clip(photo.photo().pixels() * np.array(gains), 0, 255).astype(np.uint8)))
-            same = matches(relit, fruit.boxes)
-            changes.append(np.abs(relit.ripeness[same >= 0] - fruit.ripeness[same[same >= 0]]))
+            again = detector.detect(Pixels(relit(photo.photo().pixels(), gains)))
+            same = matches(again, fruit.boxes)
+            changes.append(np.abs(again.ripeness[same >= 0] - fruit.ripeness[same[same >= 0]]))
         click.echo(f"Light {name}: a fruit's ripeness moves by {np.concatenate(changes).mean():.3f} on average")
 
 

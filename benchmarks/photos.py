@@ -13,6 +13,16 @@ from detection.pictures import resized
 
 PHONE_SIZE = (4032, 3024)
 CELL = np.array([1024, 768])
+LIGHTS = {
+    "a stop darker": (0.73,) * 3,
+    "a stop brighter": (1.37,) * 3,
+    "warmer": (1.12, 1, 0.85),
+    "cooler": (0.88, 1, 1.15),
+}
+
+
+def relit(image: Rgb, gains: Sequence[float]) -> Rgb:
+    return np.clip(image * np.array(gains), 0, 255).astype(np.uint8)
 
 
 def save(path: Path, image: Rgb) -> Path:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+import cv2
 import numpy as np
 
-from detection.arrays import Array, Boxes
+from detection.arrays import Array, Boxes, Mask
 from detection.errors import BadInput
 from detection.photos import Photo
 
@@ -33,6 +34,16 @@ class Labelled:
                 f"{(photo.width, photo.height)}. Was it turned or resized after labelling?"
             )
         return photo
+
+    def mask(self, shape: tuple[int, ...], scale: float = 1) -> Mask:
+        """The labels on an image of that shape and scale. A box with no outline is taken for an ellipse."""
+        mask = np.zeros(shape[:2], np.uint8)
+        for (x, y, width, height), outline in zip(self.boxes * scale, self.outlines, strict=True):
+            for polygon in filter(len, outline):
+                cv2.fillPoly(mask, [np.round(16 * ((polygon + 0.5) * scale - 0.5)).astype(np.int32)], 1, shift=4)
+            if not outline:
+                cv2.ellipse(mask, ((x + width / 2, y + height / 2), (width, height), 0), 1, -1)
+        return mask
 
 
 def read_labels(path: Path) -> list[Labelled]:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from detection.arrays import Rgb
+from detection.arrays import Array, Rgb
 from detection.detections import Detections
 from detection.pictures import Picture
 
@@ -20,3 +20,8 @@ def overlay(picture: Picture, fruit: Detections) -> Rgb:
         cv2.rectangle(image, box.round().astype(int).tolist(), (0, 0, 0), width_px + 2)
         cv2.rectangle(image, box.round().astype(int).tolist(), colour.tolist(), width_px)
     return image
+
+
+def as_grey(values: Array) -> Rgb:
+    """A map of 0 to 1 as a picture."""
+    return cv2.cvtColor((255 * np.clip(values, 0, 1)).astype(np.uint8), cv2.COLOR_GRAY2RGB)

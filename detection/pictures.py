@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import simplejpeg
 
-from detection.arrays import Rgb
+from detection.arrays import Mask, Rgb
 
 
 class Picture(ABC):
@@ -48,3 +48,8 @@ def resized(image: Rgb, size: tuple[int, int]) -> Rgb:
 
 def as_jpeg(image: Rgb) -> bytes:
     return simplejpeg.encode_jpeg(np.ascontiguousarray(image), quality=88)
+
+
+def enlarged_mask(mask: Mask, picture: Picture) -> Mask:
+    """A mask of the reduced picture, at the picture's own size."""
+    return (cv2.resize(mask * 255, (picture.width, picture.height)) > 127).view(np.uint8)

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 
 import orjson
 
+from detection.crops import CROPS
 from detection.detections import Detections
 
 
@@ -33,7 +34,7 @@ def write_coco(photos: Sequence[Counted], crop: str, out: BinaryIO) -> None:
     sections: dict[str, Iterable[object]] = {
         "images": images,
         "categories": [{"id": 1, "name": crop}],
-        "annotations": annotations(photos),
+        "annotations": annotations(photos, CROPS[crop].is_fruit),
     }
     for opening, (name, items) in zip("{,,", sections.items(), strict=True):
         out.write(f'{opening}"{name}":['.encode())
@@ -42,11 +43,11 @@ def write_coco(photos: Sequence[Counted], crop: str, out: BinaryIO) -> None:
     out.write(b"}\n")
 
 
-def annotations(photos: Sequence[Counted]) -> Iterator[dict[str, Any]]:
+def annotations(photos: Sequence[Counted], ripens: bool) -> Iterator[dict[str, Any]]:
     ids = count(1)
     for number, photo in enumerate(photos, 1):
         for *box, score, ripeness in photo.fruit.rows.astype(float).round(3).tolist():
             yield {
                 "id": next(ids), "image_id": number, "category_id": 1, "bbox": box, "area": round(box[2] * box[3]),
-                "iscrowd": 0, "score": score, "ripeness": ripeness,
+                "iscrowd": 0, "score": score, **({"ripeness": ripeness} if ripens else {}),
             }  # fmt: skip

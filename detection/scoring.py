@@ -84,3 +84,24 @@ def best_threshold(found: Sequence[Detections], labels: Sequence[Boxes], choices
     """The least score to count that gives the best F1."""
     scores = [Score.of([fruit[fruit.scores >= least] for fruit in found], labels).f1 or 0 for least in choices]
     return float(choices[np.argmax(scores)])
+
+
+def located_f1(found: Sequence[Detections], labels: Sequence[Boxes]) -> float:
+    """F1 of places rather than boxes: a detection is right if its centre is in a label that no surer one took."""
+    correct = 0
+    for fruit, truth in zip(found, labels, strict=True):
+        free = np.ones(len(truth), bool)
+        for centre in boxes.centres(fruit.boxes)[np.argsort(-fruit.scores, kind="stable")]:
+            offsets = np.abs(centre - boxes.centres(truth))
+            if (holds := free & (offsets <= truth[:, 2:] / 2).all(1)).any():
+                free[np.where(holds, offsets.sum(1), np.inf).argmin()] = False
+                correct += 1
+    return percent(2 * correct, sum(map(len, found)) + sum(map(len, labels))) or 0
+
+
+def best_cut(scores: Array, is_target: Array) -> tuple[float, float]:
+    """The best F1 of pixels that a threshold on their scores gives, and that threshold."""
+    order = np.argsort(-scores)
+    f1 = 200 * np.cumsum(is_target[order]) / (np.arange(1, len(order) + 1) + is_target.sum())
+    f1[:-1][np.diff(scores[order]) == 0] = 0  # a threshold can't part equal scores
+    return float(f1.max()), float(scores[order[f1.argmax()]] - 1e-5)

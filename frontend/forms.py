@@ -4,9 +4,11 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from detection.crops import CROPS
+from frontend.words import words_of
 from orchards.farms.models import time_zones
-from orchards.harvest.hand_counts import MOST_FRUIT
-from orchards.models import Block, Cultivar, Farm, Token
+from orchards.harvest.hand_counts import LEAST_M2, MOST_FRUIT, MOST_M2
+from orchards.models import Block, Cultivar, Farm, HandCount, Token
 
 DAY = forms.DateInput({"type": "date"}, "%Y-%m-%d")
 GROUPED = re.compile(r"\d{1,3}([,. '\u00a0\u202f]\d{3})+")
@@ -33,26 +35,49 @@ class FarmForm(forms.ModelForm[Farm]):
 
 
 class BlockForm(forms.ModelForm[Block]):
+    """For a new block, its crop; for one that has a crop, its cultivar."""
+
     class Meta:
         model = Block
-        fields = ["name", "tree_count", "cultivar"]
+        fields = ["name", "crop", "tree_count", "cultivar"]
         field_classes = {"tree_count": CountField}
+        labels = {"tree_count": _("Bearing trees, or row sections")}
+        help_texts = {"tree_count": _("How many has the block? Without it, figures cover only those photographed.")}
 
     def __init__(self, data: Any, instance: Block) -> None:
         super().__init__(data, instance=instance)
         cultivars: Any = self.fields["cultivar"]
         cultivars.queryset, cultivars.empty_label = instance.farm.cultivars.filter(crop=instance.crop), _("Not known")
+        del self.fields["crop" if instance.id else "cultivar"]
+        if instance.id:
+            self.fields["tree_count"].label = words_of(instance.crop)["W_bearing_trees"]
 
 
 class CultivarForm(forms.ModelForm[Cultivar]):
+    hundred_g = forms.FloatField(min_value=1, max_value=20_000, required=False, help_text=_("As they are when picked."))
+    field_order = ["name", "hundred_g"]
+
     class Meta:
         model = Cultivar
-        fields = ["name", "weight_g", "ready_from", "overripe_from"]
+        fields = ["name", "ready_from", "overripe_from"]
         help_texts = {
-            "weight_g": _("Of one mature fruit. Weigh 100 and divide."),
             "ready_from": _("The skin colour at which you pick, from 0 for green to 1 for fully red."),
             "overripe_from": _("Only for a cultivar that is past its best before it is fully red."),
         }
+
+    def __init__(self, data: Any, instance: Cultivar) -> None:
+        super().__init__(
+            data, instance=instance, initial={"hundred_g": instance.weight_g and round(100 * instance.weight_g, 1)}
+        )
+        self.fields["hundred_g"].label = _("Weight of 100 %(w_fruit)s, g") % words_of(instance.crop)
+        if not CROPS[instance.crop].is_fruit:
+            del self.fields["ready_from"], self.fields["overripe_from"]
+
+    def save(self, commit: bool = True) -> Cultivar:
+        if "hundred_g" in self.changed_data:
+            hundred_g = self.cleaned_data["hundred_g"]
+            self.instance.weight_g, self.instance.weight_is_farms_own = hundred_g and hundred_g / 100, bool(hundred_g)
+        return super().save(commit)
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
@@ -66,11 +91,22 @@ class CultivarForm(forms.ModelForm[Cultivar]):
 
 
 class HandCountForm(forms.Form):
-    tree = forms.CharField(
-        label=_("Tree"), widget=forms.TextInput({"list": "trees-to-count", "size": 10, "autocomplete": "off"})
-    )
-    fruit = CountField(label=_("Fruit on the whole tree"), min_value=0, max_value=MOST_FRUIT)
+    tree = forms.CharField(widget=forms.TextInput({"list": "trees-to-count", "size": 10, "autocomplete": "off"}))
+    fruit = CountField(min_value=0, max_value=MOST_FRUIT)
+    quadrat_m2 = forms.FloatField(label=_("Quadrat, m²"), min_value=LEAST_M2, max_value=MOST_M2)
+    section_m2 = forms.FloatField(label=_("Whole section, m²"), min_value=LEAST_M2, max_value=MOST_M2)
     counted_on = forms.DateField(label=_("Counted on"), widget=DAY)
+
+    def __init__(self, data: Any, block: Block) -> None:
+        last = HandCount.objects.filter(tree__block=block).order_by("updated_at").last()
+        super().__init__(data, initial={"counted_on": block.farm.today(), **(last.measurements if last else {})})
+        words, by_quadrat = words_of(block.crop), CROPS[block.crop].by_quadrat
+        self.fields["tree"].label = words["W_tree"]
+        self.fields["fruit"].label = (
+            _("%(W_fruit)s in the quadrat") if by_quadrat else _("%(W_fruit)s on the whole %(w_tree)s")
+        ) % words
+        if not by_quadrat:
+            del self.fields["quadrat_m2"], self.fields["section_m2"]
 
 
 class RunDayForm(forms.Form):

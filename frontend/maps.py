@@ -7,6 +7,7 @@ import numpy as np
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from frontend.words import words_of
 from orchards.core.grid import grid
 from orchards.counting.standing import Standing
 
@@ -27,9 +28,14 @@ def fruit_steps(counts: list[int]) -> list[int]:
     return sorted({int(step) for step in np.quantile(counts, shares, method="higher")} - {min(counts)})
 
 
-def block_map(standing: Standing) -> dict[str, Any] | None:
-    """Trees in rows and columns, with a colour for each layer; and each layer's legend."""
-    counts = [scan.fruit for _entry, scan in standing.scanned]
+def block_map(standing: Standing, per_m2: float | None) -> dict[str, Any] | None:
+    """Trees in rows and columns, with a colour for each layer; and each layer's legend.
+
+    With `per_m2`, counts are multiplied by it and shown as densities.
+    """
+    scale, crop_words = per_m2 or 1, words_of(standing.block.crop)
+    title = (_("%(w_fruit)s per m²") if per_m2 else _("%(w_fruit)s seen")) % crop_words
+    counts = [round(scale * scan.fruit) for _entry, scan in standing.scanned]
     if not counts:
         return None
     steps = fruit_steps(counts)
@@ -47,14 +53,15 @@ def block_map(standing: Standing) -> dict[str, Any] | None:
     places, trees = grid([entry.tree.label for entry in standing.trees]), []
     for entry in standing.trees:
         scan, share = entry.current, entry.stages.pickable_share
+        count = round(scale * scan.fruit) if scan else None
         trees.append(
             {
                 "id": entry.tree.id,
                 "label": entry.tree.label,
                 "place": places[entry.tree.label],
-                "seen": scan and scan.fruit,
+                "seen": count,
                 "share": share and round(100 * share),
-                "fruit": colours[bisect_right(steps, scan.fruit)] if scan else UNKNOWN,
+                "fruit": UNKNOWN if count is None else colours[bisect_right(steps, count)],
                 "readiness": UNKNOWN
                 if not scan
                 else NO_FRUIT
@@ -62,10 +69,11 @@ def block_map(standing: Standing) -> dict[str, Any] | None:
                 else READY_COLOURS[bisect_right(READY_STEPS, share)],
             }
         )
-    words = {"seen": _("fruit seen"), "ready": _("ready"), "unknown": _("not scanned")}
+    words = {"seen": title, "ready": _("ready"), "unknown": _("not scanned")}
     tree_url = reverse("tree", args=[standing.block.farm_id, 0]).removesuffix("0/")
     return {
         "data": {"trees": trees, "words": words, "treeUrl": tree_url},
+        "title": title,
         "fruit": by_fruit + unknown,
         "readiness": by_readiness + unknown,
     }

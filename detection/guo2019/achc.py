@@ -17,7 +17,8 @@ from detection.guo2019.regions import Circle, Region, hough_circles
 
 SIMILAR = 0.85  # radii nearer than this are the "similar size" of figure 7A
 HELD = 0.85  # of a fragment must lie in the circle of the fruit that it is part of
-LEAST_SHOWING = 0.5  # of an occluded fruit's circle
+
+LEAST_SHOWING = 0.55  # of an occluded fruit's circle
 
 
 class State(Enum):
@@ -35,7 +36,7 @@ class Group:
     circle: Circle  # the fruit, unless the state is overlapped
 
 
-def judge(regions: list[Region]) -> list[Group]:
+def judge(regions: list[Region], least_notch: float = 0.3) -> list[Group]:
     """Give every region to one group. Regions come largest first, so a fruit's largest fragment gathers the rest."""
     groups = []
     centres = np.array([region.equal_area_circle[:2] for region in regions])
@@ -45,7 +46,7 @@ def judge(regions: list[Region]) -> list[Group]:
             continue
         free[index] = False
         equal, hough = region.equal_area_circle, hough_circles(region)
-        group = Group(state_alone(region, hough), [region], equal)
+        group = Group(state_alone(region, hough, least_notch), [region], equal)
         for circle in hough[:3]:
             near = np.flatnonzero(free & (circle.distances(centres) < circle.radius))
             others = [i for i in near if is_held(regions[i], circle)]
@@ -63,13 +64,13 @@ def judge(regions: list[Region]) -> list[Group]:
     return groups
 
 
-def state_alone(region: Region, hough: list[Circle]) -> State:
+def state_alone(region: Region, hough: list[Circle], least_notch: float) -> State:
+    """An oval fruit also has small Hough circles, but only touching fruit leaves a notch in the edge."""
     equal = region.equal_area_circle
-    # A lychee is no true circle, so one fruit may give several; those of a cluster have room to lie apart.
     inside = [circle for circle in hough if region.area_within(circle) > 0.8 * circle.area]
     largest = max([region.inner_radius, *(circle.radius for circle in inside)])
-    several = len(inside) > 1 or largest < SIMILAR**2 * equal.radius
-    return State.OVERLAPPED if several and largest < SIMILAR * equal.radius else State.SINGLE
+    is_cluster = largest < SIMILAR * equal.radius and region.notch_px >= least_notch * region.inner_radius
+    return State.OVERLAPPED if is_cluster else State.SINGLE
 
 
 def is_held(region: Region, circle: Circle) -> bool:

@@ -11,20 +11,66 @@ from detection.arrays import Array
 from detection.guo2019.foreground import disc
 from detection.guo2019.regions import Circle, Region, regions
 
-PROMINENCE = 0.09  # of the inner radius: a lesser bump is the skin's roughness
-LEAST_FILLED = 0.7  # of a fruit's circle is foreground
+PROMINENCE = 0.06  # of the inner radius: a lesser bump is the skin's roughness
+LEAST_FILLED = 0.75  # of a lobe's circle is foreground
+LEAST_RADIUS = 0.25  # of the cluster's inner radius
 
 
-def split(region: Region, rounds: int = 3) -> list[Circle]:
-    """The fruit of a cluster. Fruit in its middle makes no lobe, so what the lobes leave is split again."""
-    circles = lobes(region)
-    if not circles:
-        return [region.equal_area_circle]
-    if rounds > 1:
+def split(
+    region: Region, rounds: int = 4, reach: float = 0.7, least_own: float = 0.5, sharing: int = 2
+) -> list[Circle]:
+    """The fruit of a cluster. The paper's method is one round, with no `reach` and no `sharing`.
+
+    Fruit in the middle of a cluster makes no lobe, so each round looks again at what the last one left.
+    At least `least_own` of a fruit's circle must be foreground that no larger circle has taken.
+    """
+    circles: list[Circle] = []
+    left, pieces = region, [region]
+    for _ in range(rounds):
+        found = len(circles)
+        proposed = [seated(circle, region, reach) for piece in pieces for circle in lobes(piece) or [core(piece)]]
+        for circle in sorted(proposed, key=lambda circle: -circle.radius):
+            if (
+                circle.radius > LEAST_RADIUS * region.inner_radius
+                and left.area_within(circle) >= least_own * circle.area
+            ):
+                circles.append(circle)
+                left = Region(cv2.subtract(left.mask, left.drawn([circle])), left.corner)
+        if len(circles) == found:
+            break
         least_px = round(np.median([circle.radius for circle in circles])) | 1
-        left = cv2.morphologyEx(cv2.subtract(region.mask, region.drawn(circles)), cv2.MORPH_OPEN, disc(least_px))
-        circles += [circle for rest in regions(left, region.corner) for circle in split(rest, rounds - 1)]
-    return circles
+        pieces = regions(cv2.morphologyEx(left.mask, cv2.MORPH_OPEN, disc(least_px)), region.corner)
+    for _ in range(sharing if circles else 0):
+        circles = shared_out(region, circles)
+    return circles or [region.equal_area_circle]
+
+
+def core(region: Region) -> Circle:
+    return region.equal_area_circle._replace(radius=region.inner_radius)
+
+
+def seated(circle: Circle, region: Region, reach: float) -> Circle:
+    """Three points of a rough edge place a circle loosely. This is the largest that fits within `reach` radii of it."""
+    if not reach:
+        return circle
+    _, depth, _, centre = cv2.minMaxLoc(
+        region.depth, region.drawn([circle._replace(radius=max(1, reach * circle.radius))])
+    )
+    x, y = region.corner + centre
+    return Circle(x, y, depth)
+
+
+def shared_out(region: Region, circles: list[Circle]) -> list[Circle]:
+    """Each pixel goes to the nearest circle, which becomes the equal-area circle of its pixels."""
+    points = region.points[:: (step := 1 + len(region.points) // 5000)]
+    beyond = np.array([circle.distances(points) - circle.radius for circle in circles])
+    nearest = beyond.argmin(0)
+    shares = [points[(nearest == n) & (beyond[n] < 0.8 * circle.radius)] for n, circle in enumerate(circles)]
+    return [
+        Circle(share[:, 0].mean(), share[:, 1].mean(), np.sqrt(step * len(share) / np.pi))
+        for share in shares
+        if len(share)
+    ]
 
 
 def lobes(region: Region) -> list[Circle]:

@@ -58,6 +58,13 @@ class Region:
         x, y = self.points.mean(0)
         return Circle(x, y, np.sqrt(len(self.points) / np.pi))
 
+    @cached_property
+    def notch_px(self) -> float:
+        """How far the edge falls inside its convex hull, at most."""
+        edge = self.edge.astype(np.int32)
+        hull = cv2.convexHull(edge)
+        return max(cv2.pointPolygonTest(hull, (int(x), int(y)), True) for x, y in edge[:: 1 + len(edge) // 150])
+
     def area_within(self, circle: Circle) -> int:
         return cv2.countNonZero(cv2.bitwise_and(self.mask, self.drawn([circle])))
 

@@ -13,17 +13,18 @@ from detection import boxes
 from detection.detections import Detections
 from detection.errors import BadInput
 from detection.model_file import Model
+from detection.net.company import SURE_SCORE, in_company
 from detection.net.maps import LARGEST_PX
 from detection.net.runtime import Runtime
 from detection.pictures import Picture, Pixels
 
-FIRST_SIDE_PX = 1024
 COARSER_BY = 3
 CLEAR_PX = 11  # in a pass, fruit smaller than this is often missed
 SMALLEST_COUNTED_PX = 8  # anything smaller is only a hint
 HANDED_OVER_PX = 16  # a pass leaves smaller fruit to the finer one below it
-HINT_SCORE = 0.25  # enough to suggest a closer look, though not to be counted
-SURE_SCORE, LEAST_SURE = 0.5, 5  # a finer pass is believed if it adds this many fruit this sure
+HINT_SCORE = 0.2  # enough to suggest a closer look, though not to be counted
+LEAST_SURE = 5  # a finer pass is believed if it adds this many sure fruit
+WHOLE_SCORE = 0.35  # a coarse pass's fruit this likely takes in the less likely ones inside it
 REPEAT_IOU, PART_OF = 0.45, 0.7
 
 
@@ -31,36 +32,38 @@ REPEAT_IOU, PART_OF = 0.45, 0.7
 class Net:
     runtime: Runtime
     least_score: float
+    first_side_px: int
 
     @classmethod
     def of(cls, model: Model) -> Self:
-        least_score = float(model.shaped("least_score", ()))
-        if not 0.05 <= least_score < 1:
-            raise BadInput("The model is damaged: its least score is not between 0.05 and 1.")
-        return cls(Runtime(model), least_score)
+        least_score, first_side_px = (float(model.shaped(name, ())) for name in ("least_score", "first_side_px"))
+        if not (0 < least_score < 1 and 256 <= first_side_px <= 2048):
+            raise BadInput("The model is damaged: its settings are out of range.")
+        return cls(Runtime(model), least_score, int(first_side_px))
 
     def detect(self, picture: Picture) -> Detections:
-        first = Pixels(picture.pixels(first_side(picture.long_side)))
-        passes = [self._look(first, picture)]
-        coarser = first
-        while min(coarser.width, coarser.height) > LARGEST_PX * 1.5:
-            coarser = Pixels(coarser.pixels(coarser.long_side // COARSER_BY))
-            passes.append(self._look(coarser, picture))
+        fruit = in_company(joined(self.passes(picture)))
+        return fruit[fruit.scores >= self.least_score].clipped(picture.width, picture.height)
+
+    def passes(self, picture: Picture) -> list["Pass"]:
+        """Finest first."""
+        image = Pixels(picture.pixels(first_side(picture.long_side, self.first_side_px)))
+        passes = [self._look(image, picture)]
+        while min(image.width, image.height) > LARGEST_PX * 0.75:
+            image = Pixels(image.pixels(image.long_side // COARSER_BY))
+            passes.append(self._look(image, picture))
 
         believed = passes
         while passes[0].pixel_px > 1.2 and may_hide_small_fruit(passes):
             side = round(2 * picture.long_side / passes[0].pixel_px)
-            passes = [
-                self._look(Pixels(picture.pixels(side if 1.2 * side < picture.long_side else None)), picture),
-                *passes,
-            ]
+            finer = Pixels(picture.pixels(side if 1.2 * side < picture.long_side else None))
+            passes = [self._look(finer, picture), *passes]
             if adds_small_fruit(passes[0], believed[0]):
                 believed = passes
-        fruit = joined(believed)
-        return fruit[fruit.scores >= self.least_score].clipped(picture.width, picture.height)
+        return believed
 
     def _look(self, image: Picture, picture: Picture) -> "Pass":
-        found = self.runtime.find(image.pixels(), min(HINT_SCORE, self.least_score)).without_repeats(REPEAT_IOU)
+        found = self.runtime.find(image.pixels(), HINT_SCORE).without_repeats(REPEAT_IOU)
         return Pass(
             found.scaled(picture.width / image.width, picture.height / image.height),
             picture.long_side / image.long_side,
@@ -73,21 +76,19 @@ class Pass:
     pixel_px: float  # how many of those one pixel of the pass spans
 
 
-def first_side(long_side: int) -> int:
+def first_side(long_side: int, wanted: int) -> int:
     """A half, quarter or eighth of the photo if that is near enough, since a JPEG decodes straight to those."""
-    near = [side for side in (long_side / 2**level for level in range(4)) if 0.9 <= side / FIRST_SIDE_PX <= 1.1]
-    return int(np.ceil(near[0])) if near else FIRST_SIDE_PX
+    near = [side for side in (long_side / 2**level for level in range(4)) if 0.9 <= side / wanted <= 1.1]
+    return int(np.ceil(near[0])) if near else wanted
 
 
 def may_hide_small_fruit(passes: list[Pass]) -> bool:
-    """Whether the passes so far, finest first, show no sure fruit, or much that is too small to see well."""
+    """Whether the passes so far show no sure fruit, or much that is too small to see well."""
     finest = passes[0].fruit
     small = finest.sides < CLEAR_PX * passes[0].pixel_px
-    sure = (
-        sum(int((seen.fruit.scores >= SURE_SCORE).sum()) for seen in passes[1:])
-        + (finest.scores[~small] >= SURE_SCORE).sum()
-    )
-    return bool(not sure or small.sum() >= max(2 * LEAST_SURE, 0.4 * len(finest)))
+    clear = Detections.joined([finest[~small], *(coarser.fruit for coarser in passes[1:])])
+    sure = (clear.scores >= SURE_SCORE).sum()
+    return bool(not sure or (finest.scores[small] >= 0.3).sum() >= max(2 * LEAST_SURE, 0.7 * sure))
 
 
 def adds_small_fruit(finer: Pass, believed: Pass) -> bool:
@@ -113,6 +114,6 @@ def merged(fine: Detections, coarse: Detections) -> Detections:
         within = boxes.shared_areas(box[None], fine.boxes)[0] > PART_OF * fine_areas
         surer = within & (fine.scores > score) & (fine_sides > side / 4)
         is_bunch[index] = surer.sum() >= 2
-        if score >= SURE_SCORE and not is_bunch[index]:
+        if score >= WHOLE_SCORE and not is_bunch[index]:
             is_part |= within & ~surer
     return Detections.joined([fine[~is_part], coarse[~is_bunch]]).without_repeats(REPEAT_IOU)

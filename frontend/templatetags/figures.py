@@ -6,6 +6,7 @@ from typing import Any
 from django import template
 from django.utils.translation import gettext as _
 
+from frontend.words import words_of
 from orchards.core.readiness import Stages
 from orchards.models import Member, Role
 
@@ -40,6 +41,14 @@ def percent(share: float | None) -> str:
 @register.filter
 def is_at_least(member: Member, role: str) -> bool:
     return member.role >= Role[role.upper()]
+
+
+@register.simple_tag(takes_context=True)
+def use_words(context: template.Context, crop: str) -> str:
+    """From here on, the page speaks of this crop."""
+    for name, word in words_of(crop).items():
+        context[name] = word
+    return ""
 
 
 @register.inclusion_tag("frontend/parts/stages.html")

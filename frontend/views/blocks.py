@@ -11,6 +11,7 @@ from natsort import natsorted
 from frontend.access import FarmRequest, farm_page
 from frontend.forms import BlockForm, HandCountForm
 from frontend.maps import block_map
+from frontend.words import words_of
 from orchards.counting.standing import seasons, standing
 from orchards.errors import Refused
 from orchards.harvest.estimates import Estimate
@@ -24,7 +25,7 @@ TREES_A_PAGE = 100
 @farm_page(to_change=Role.FIELD_WORKER)
 def block(request: FarmRequest, block_id: int) -> HttpResponse:
     shown = get_object_or_404(request.farm.blocks, id=block_id)
-    form = HandCountForm(request.POST or None, initial={"counted_on": request.farm.today()})
+    form = HandCountForm(request.POST or None, shown)
     if form.is_valid():
         try:
             record_hand_count(block=shown, **form.cleaned_data)
@@ -34,11 +35,13 @@ def block(request: FarmRequest, block_id: int) -> HttpResponse:
             return back_to_hand_counts(shown)
     scanned_in = seasons(shown)
     trees = standing(shown, next((season for season in scanned_in if str(season) == request.GET.get("season")), None))
+    estimate = Estimate(trees)
     context = {
+        **words_of(shown.crop),
         "shown": shown,
-        "estimate": Estimate(trees),
+        "estimate": estimate,
         "seasons": scanned_in,
-        "map": block_map(trees),
+        "map": block_map(trees, estimate.per_m2_for_each_seen),
         "form": form,
         "page": Paginator(natsorted(trees.trees, key=lambda entry: entry.tree.label), TREES_A_PAGE).get_page(
             request.GET.get("page")

@@ -13,9 +13,11 @@ from django.views.decorators.http import require_POST
 from detection.photos import MAX_BYTES
 from frontend.access import FarmRequest, farm_page
 from frontend.forms import RunDayForm
+from frontend.words import words_of
 from orchards.counting.standing import counts_of_run
 from orchards.errors import Refused
 from orchards.models import Role, Run
+from orchards.register.models import crop_choices
 from orchards.runs import selectors, services
 
 ROWS_A_PAGE = 100
@@ -29,6 +31,7 @@ def upload(request: FarmRequest, run_id: UUID | None = None) -> HttpResponse:
         "resumed": resumed,
         "run_id": run_id or uuid4(),
         "blocks": request.farm.blocks.all(),
+        "crops": crop_choices(),
         "max_bytes": MAX_BYTES,
     }
     return render(request, "frontend/upload.html", context)
@@ -45,10 +48,11 @@ def runs(request: FarmRequest) -> HttpResponse:
 @farm_page()
 def run(request: FarmRequest, run_id: UUID) -> HttpResponse:
     shown = get_object_or_404(Run.with_deleted, farm=request.farm, id=run_id)
-    trees = counts_of_run(shown)
+    trees, detector = counts_of_run(shown), shown.analyses.get(active=True).detector
     context = {
+        **words_of(detector.crop),
         "run": shown,
-        "detector": shown.analyses.get(active=True).detector,
+        "detector": detector,
         "progress": selectors.progress(shown),
         "unplaced": selectors.unplaced(shown),
         "unreadable": shown.files.exclude(error="").order_by("id")[:500],

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from detection.crops import CROPS, LYCHEE
 from frontend.access import FarmRequest, farm_page
 from frontend.forms import CultivarForm, FarmForm, ModelForm, TokenForm
 from orchards.counting.detectors import add_detector, choose_detector
@@ -27,7 +28,9 @@ def overview(request: FarmRequest) -> HttpResponse:
             messages.success(request, _("New runs will be counted with %(name)s.") % {"name": file.name})
             return redirect("settings", request.farm.id)
     return render(
-        request, "frontend/settings.html", {"upload": upload, "detectors": request.farm.detectors.order_by("id")}
+        request,
+        "frontend/settings.html",
+        {"upload": upload, "crops": list(CROPS), "detectors": request.farm.detectors.order_by("id")},
     )
 
 
@@ -42,15 +45,10 @@ def details(request: FarmRequest) -> HttpResponse:
 
 @farm_page(to_see=Role.AGRONOMIST)
 def cultivar(request: FarmRequest, cultivar_id: int | None = None) -> HttpResponse:
-    edited = (
-        get_object_or_404(request.farm.cultivars, id=cultivar_id)
-        if cultivar_id
-        else Cultivar(farm=request.farm, crop="lychee")
-    )
-    form = CultivarForm(request.POST or None, instance=edited)
+    new = Cultivar(farm=request.farm, crop=CROPS.get(request.GET.get("crop", ""), LYCHEE).name)
+    edited = get_object_or_404(request.farm.cultivars, id=cultivar_id) if cultivar_id else new
+    form = CultivarForm(request.POST or None, edited)
     if form.is_valid():
-        if "weight_g" in form.changed_data:
-            edited.weight_is_farms_own = edited.weight_g is not None
         form.save()
         return redirect("settings", request.farm.id)
     return render(request, "frontend/form.html", {"form": form, "title": edited.name or _("New cultivar")})

@@ -8,6 +8,7 @@ from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import cache_control
 
+from detection.crops import CROPS
 from detection.detections import Detections
 from detection.errors import BadInput
 from detection.photos import Photo
@@ -24,19 +25,27 @@ PREVIEW_PX = 2016  # half a 12-megapixel photo, which a JPEG decodes straight to
 
 def results_on(farm: Farm) -> QuerySet[FrameResult]:
     results = FrameResult.objects.filter(analysis__run__farm=farm, analysis__active=True)
-    return results.select_related("frame__file__run__block", "frame__of_pass__tree")
+    return results.select_related("frame__file__run__block", "frame__of_pass__tree", "analysis__detector")
 
 
 def marked(result: FrameResult) -> dict[str, Any]:
     """A photo with an ellipse for each fruit."""
     tree, block = result.frame.of_pass.tree, result.frame.file.run.block
-    limits = picking_colours((tree and tree.cultivar) or (block and block.cultivar) or None)
-    rows = Detections.unpack(result.detections).rows.tolist()
+    limits, crop = (
+        picking_colours((tree and tree.cultivar) or (block and block.cultivar) or None),
+        result.analysis.detector.crop,
+    )
     marks = [
-        (round(x + w / 2), round(y + h / 2), round(w / 2), round(h / 2), stage_of(ripe, *limits))
-        for x, y, w, h, _, ripe in rows
+        (
+            round(x + w / 2),
+            round(y + h / 2),
+            round(w / 2),
+            round(h / 2),
+            stage_of(ripeness, *limits) if CROPS[crop].is_fruit else "ready",
+        )
+        for x, y, w, h, _, ripeness in Detections.unpack(result.detections).rows.tolist()
     ]
-    return {"frame": result.frame, "file": result.frame.file, "fruit": result.fruit, "marks": marks}
+    return {"frame": result.frame, "file": result.frame.file, "fruit": result.fruit, "marks": marks, "crop": crop}
 
 
 @farm_page()

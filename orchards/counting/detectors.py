@@ -9,7 +9,6 @@ from django.db import transaction
 from detection import detectors
 from detection.errors import BadInput
 from detection.model_file import Model
-from orchards.core.crops import CROPS
 from orchards.errors import Refused
 from orchards.models import Detector, Farm
 
@@ -38,8 +37,6 @@ def add_detector(*, farm: Farm, name: str, content: bytes) -> Detector:
     try:
         model = Model.unpack(content)
         detectors.load_detector(model)
-        if model.crop not in CROPS:
-            raise BadInput(f"The model is for {model.crop!r}, which is not a crop of this release.")
     except BadInput as error:
         raise Refused(str(error), "file") from error
     detector = stored(model, farm=farm, name=name[:200])

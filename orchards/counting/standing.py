@@ -7,8 +7,8 @@ from functools import cached_property
 from django.db.models import Max, Q, QuerySet
 from natsort import natsorted
 
+from detection.crops import CROPS, PICKING_COLOUR
 from orchards.core import readiness, scans
-from orchards.core.crops import CROPS, PICKING_COLOUR
 from orchards.core.scans import Scan, SideCount
 from orchards.models import Block, Cultivar, Run, Tree, TreeCount
 
@@ -32,7 +32,8 @@ class TreeStanding:
 
     @cached_property
     def stages(self) -> readiness.Stages:
-        return readiness.stages(self.current.ripeness if self.current else [], *picking_colours(self.cultivar))
+        ripeness = self.current.ripeness if self.current and CROPS[self.crop].is_fruit else []
+        return readiness.stages(ripeness, *picking_colours(self.cultivar))
 
     @property
     def weight_g(self) -> float:

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orchards.core.crops import CROPS
+from detection.crops import CROPS
 from orchards.errors import Conflict
 from orchards.farms.tokens import digest, issue_token, new_secret
 from orchards.models import Cultivar, Farm, Invitation, Member, Role

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from orchards.api.base import FarmViewSet
 from orchards.counting.standing import standing
 from orchards.harvest.estimates import Estimate
-from orchards.harvest.hand_counts import MOST_FRUIT, record_hand_count
+from orchards.harvest.hand_counts import LEAST_M2, MOST_FRUIT, MOST_M2, record_hand_count
 from orchards.models import Block, HandCount
 
 
@@ -18,6 +18,9 @@ class HandCountSerializer(serializers.Serializer[HandCount]):
     tree = serializers.CharField(max_length=200)
     fruit = serializers.IntegerField(min_value=0, max_value=MOST_FRUIT)
     counted_on = serializers.DateField(required=False)
+    quadrat_m2 = serializers.FloatField(min_value=LEAST_M2, max_value=MOST_M2, required=False, write_only=True)
+    section_m2 = serializers.FloatField(min_value=LEAST_M2, max_value=MOST_M2, required=False, write_only=True)
+    measurements = serializers.JSONField(read_only=True)
 
     def to_representation(self, instance: HandCount) -> dict[str, Any]:
         return super().to_representation(instance) | {"tree": instance.tree.label}

@@ -9,11 +9,12 @@ import numpy as np
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
+from detection.crops import CROPS
 from orchards.core.calibration import ADVISED_HAND_COUNTS, Total, ratio_total, spread_sample
-from orchards.core.crops import CROPS
 from orchards.core.scans import Scan
 from orchards.counting.standing import Standing, TreeStanding
 from orchards.harvest.pairing import Pair, pairs
+from orchards.models import HandCount
 
 
 class Basis(TextChoices):
@@ -76,8 +77,16 @@ class Estimate:
             camera=np.array([pair.scan.fruit for pair in self.sample if pair.scan]),
             hand=np.array([pair.hand.fruit for pair in self.sample]),
             trees=self.bearing_trees,
-            carried=self.is_carried,
+            outright=not self.is_carried and all(pair.hand.method == HandCount.Method.WHOLE for pair in self.sample),
         )
+
+    @property
+    def per_m2_for_each_seen(self) -> float | None:
+        """What turns a count into a density, once quadrats have given a factor and the area of a section."""
+        areas = [
+            pair.hand.measurements["section_m2"] for pair in self.sample if pair.hand.method == HandCount.Method.QUADRAT
+        ]
+        return self.total.factor / float(np.mean(areas)) if self.total and areas else None
 
     @property
     def basis(self) -> Basis:

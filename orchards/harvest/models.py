@@ -9,6 +9,7 @@ class HandCount(Deletable):
         WHOLE = "whole"
         PANICLES = "panicles"
         STRIPPED = "stripped"
+        QUADRAT = "quadrat"
 
     tree = models.ForeignKey(Tree, models.RESTRICT, related_name="hand_counts")
     counted_on = models.DateField()

@@ -7,17 +7,16 @@ from typing import NamedTuple
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
+from detection.crops import CROPS
 from orchards.core.scans import Scan
 from orchards.counting.standing import Standing
 from orchards.models import HandCount
 
-MOST_DAYS_APART = 21  # fruit drops all season, so a count further from its scan says little about the camera
-
 
 class Unused(TextChoices):
-    NO_SCAN = "no scan", _("This tree has no scan like the block's others this season.")
-    TOO_FAR = "too far", _("It is more than three weeks from any scan of this tree. Check its date, and the run's.")
-    SUPERSEDED = "superseded", _("This tree has a later count.")
+    NO_SCAN = "no scan", _("It has no scan like the block's others this season.")
+    TOO_FAR = "too far", _("It is too many days from any scan. Check its date, and the run's.")
+    SUPERSEDED = "superseded", _("There is a later count.")
 
 
 class Pair(NamedTuple):
@@ -29,10 +28,10 @@ class Pair(NamedTuple):
 
 def pairs(standing: Standing, kind: tuple[bool, int] | None) -> Iterator[Pair]:
     """Every hand count since the season began, with the nearest scan of the given kind. One a tree is used."""
-    farm = standing.block.farm
+    farm, most_days = standing.block.farm, CROPS[standing.block.crop].count_holds_days
     entries = {entry.tree.id: entry for entry in standing.trees}
     counts = HandCount.objects.filter(tree__block=standing.block, tree__deleted_at=None).select_related("tree")
-    since = farm.season_start(standing.season).date() - timedelta(days=MOST_DAYS_APART)
+    since = farm.season_start(standing.season).date() - timedelta(days=most_days)
     paired = set()
     for count in counts.filter(counted_on__gte=since).order_by("-counted_on", "id"):
         entry = entries.get(count.tree_id)
@@ -46,11 +45,7 @@ def pairs(standing: Standing, kind: tuple[bool, int] | None) -> Iterator[Pair]:
             continue
         nearest = min(reversed(days_to), key=days_to.__getitem__)
         unused = (
-            Unused.TOO_FAR
-            if days_to[nearest] > MOST_DAYS_APART
-            else Unused.SUPERSEDED
-            if count.tree_id in paired
-            else None
+            Unused.TOO_FAR if days_to[nearest] > most_days else Unused.SUPERSEDED if count.tree_id in paired else None
         )
         if not unused:
             paired.add(count.tree_id)

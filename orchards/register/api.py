@@ -34,6 +34,12 @@ class BlockSerializer(serializers.ModelSerializer[Block]):
             raise serializers.ValidationError(_("A block's crop can't be changed. Add another block."))
         return crop
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        crop = attrs.get("crop") or getattr(self.instance, "crop", Block().crop)
+        if attrs.get("cultivar") and attrs["cultivar"].crop != crop:
+            raise serializers.ValidationError({"cultivar": _("This cultivar is of another crop.")})
+        return attrs
+
 
 class TreeSerializer(serializers.ModelSerializer[Tree]):
     class Meta:

@@ -1,8 +1,9 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from orchards.core.crops import CROPS, PICKING_COLOUR
+from detection.crops import CROPS, PICKING_COLOUR
 from orchards.farms.models import Farm
 from orchards.records import NOT_DELETED, Deletable, Record
 
@@ -11,7 +12,7 @@ MOST_TREES = 1_000_000
 
 
 def crop_choices() -> list[tuple[str, str]]:
-    return [(name, name) for name in CROPS]
+    return [(name, gettext(crop.words.crop)) for name, crop in CROPS.items()]
 
 
 class Cultivar(Record):
@@ -52,7 +53,6 @@ class Block(Deletable):
         null=True,
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(MOST_TREES)],
-        help_text=_("How many trees in the block bear fruit? Without it, figures cover only the trees photographed."),
     )
     boundary = models.JSONField(null=True, blank=True)  # a GeoJSON geometry, WGS 84
     row_direction_deg = models.FloatField(null=True, blank=True)  # clockwise from north; side `a` is on its left

@@ -22,5 +22,5 @@ def tree_named(*, block: Block, label: str) -> Tree:
     alike = list(block.trees.filter(label__iexact=tidy(label)))
     found = [tree for tree in alike if tree.label == tidy(label)] or alike
     if len(found) != 1:
-        raise Refused(_("%(block)s has no tree labelled “%(label)s”.") % {"block": block.name, "label": label}, "tree")
+        raise Refused(_("%(block)s has nothing labelled “%(label)s”.") % {"block": block.name, "label": label}, "tree")
     return found[0]

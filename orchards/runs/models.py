@@ -12,7 +12,7 @@ class Side(models.TextChoices):
 
     A = "a", _("side a")
     B = "b", _("side b")
-    BOTH = WHOLE, _("whole tree")
+    BOTH = WHOLE, _("whole")
 
 
 class Rig(Deletable):

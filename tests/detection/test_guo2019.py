@@ -7,7 +7,7 @@ from detection import boxes
 from detection.detectors import choose_model, load_detector
 from detection.evaluation import evaluate
 from detection.guo2019 import achc, pcevp
-from detection.guo2019.foreground import Segmentation, segment
+from detection.guo2019.foreground import Segmentation
 from detection.guo2019.regions import regions
 from detection.guo2019.texture import Classifier, intersection_kernel
 from detection.labels import read_labels
@@ -66,7 +66,7 @@ def test_three_points_give_their_circle_unless_in_line():
 
 
 def test_leaves_alone_have_no_foreground():
-    assert not segment(with_fruit([]), Segmentation()).any()
+    assert not Segmentation()(with_fruit([])).any()
 
 
 def test_the_table_gives_scikit_learns_answer():
@@ -80,9 +80,10 @@ def test_the_table_gives_scikit_learns_answer():
     assert intersection_kernel(np.array([[1, 5]]), np.array([[3, 2]])) == [[3]]
 
 
-def test_the_pipeline_finds_ripe_fruit_where_it_hangs():
+@pytest.mark.parametrize("method", ["guo2019", "hough", "watershed", "edge-sampling"])
+def test_each_method_finds_ripe_fruit_where_it_hangs(method):
     centres = [(100, 90), (300, 200), (352, 200)]
-    fruit = load_detector(choose_model(method="guo2019")).detect(Pixels(with_fruit(centres, 60)))
+    fruit = load_detector(choose_model(method=method)).detect(Pixels(with_fruit(centres, 60)))
     assert np.array(sorted(boxes.centres(fruit.boxes).tolist())) == pytest.approx(np.array(centres), abs=8)
     assert fruit.ripeness.min() > 0.8
 

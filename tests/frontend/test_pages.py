@@ -50,12 +50,12 @@ def test_a_wrong_camera_clock_can_be_overruled(grower, client, home):
 def test_a_hand_count_for_an_unknown_tree_says_so(grower, client, home):
     grower.scan({"A1": 1})
     answer = client.post(f"{home}blocks/{grower.block}/", {"tree": "A7", "fruit": 5, "counted_on": "2025-06-03"})
-    assert "North has no tree labelled “A7”" in answer.text
+    assert "North has nothing labelled “A7”" in answer.text
 
 
 def test_a_farms_own_weight_replaces_the_starting_value(grower, client, home):
     guiwei = grower.farm.cultivars.get(name__startswith="Guiwei")
-    client.post(f"{home}settings/cultivars/{guiwei.id}/", {"name": guiwei.name, "weight_g": 20, "ready_from": 0.7})
+    client.post(f"{home}settings/cultivars/{guiwei.id}/", {"name": guiwei.name, "hundred_g": 2000, "ready_from": 0.7})
     client.post(f"{home}blocks/{grower.block}/edit/", {"name": "North", "cultivar": guiwei.id})
     grower.scan({"A1": 10})
     grower.count_by_hand({"A1": 1000})

@@ -113,7 +113,7 @@ def test_a_hand_count_far_from_any_scan_is_not_used_and_says_why(grower):
     grower.scan({"A1": 20}, captured_at=(timezone.now() - timedelta(days=60)).isoformat())
     grower.count_by_hand({"A1": 200})
     estimate = grower.estimate()
-    assert estimate["fruit"] is None and "three weeks" in estimate["unused_hand_counts"][0]["reason"]
+    assert estimate["fruit"] is None and "too many days" in estimate["unused_hand_counts"][0]["reason"]
 
 
 def test_counting_a_tree_again_corrects_its_count(grower):

@@ -85,3 +85,26 @@ def test_training_learns_fruit_that_the_shipped_model_misses(tmp_path):
     )
     assert scores["trained_on"] == 3 and scores["after"]["f1"] > max(80, scores["before"]["f1"] + 10)
     assert json.loads(run("evaluate", labels, "--model", tmp_path / "ours.model", "--json").stdout)["f1"] > 80
+
+
+def test_explain_draws_each_stage_and_masks_have_the_photos_size(tmp_path):
+    (photo := tmp_path / "a.jpg").write_bytes(saved(with_fruit([(300, 200)], 120, size=(1200, 700))))
+    run("detect", photo, "--method", "guo2019", "--explain", tmp_path / "why", "--masks", tmp_path / "masks")
+    stages = [stage.stem[2:] for stage in sorted((tmp_path / "why/a.jpg.stages").iterdir())]
+    assert stages == ["photo", "clahe", "chromatic-map", "foreground", "achc-states", "circles", "lbp-svm", "result"]
+    mask = Image.open(tmp_path / "masks/a.png")
+    assert mask.size == (1200, 700) and mask.getbbox() == pytest.approx((240, 140, 360, 260), abs=10)
+
+
+def test_masks_are_refused_where_they_would_do_harm_or_cannot_be_made(tmp_path):
+    (tmp_path / "a.png").write_bytes(content := photo_of(1))
+    assert "among the photos" in run("detect", tmp_path, "--method", "guo2019", "--masks", tmp_path).stderr
+    assert "a method that segments" in run("detect", tmp_path, "--masks", tmp_path / "masks").stderr
+    assert (tmp_path / "a.png").read_bytes() == content
+
+
+def test_acc_pca_is_fitted_from_five_photos_and_its_file_names_its_method(tmp_path):
+    labels = write_labelled(tmp_path, [tree_photo(seed, fruit=300) for seed in range(5)])
+    assert run("train", labels, "--method", "acc-pca", "--out", tmp_path / "few.model").returncode == 0
+    score = json.loads(run("evaluate", labels, "--model", tmp_path / "few.model", "--json").stdout)
+    assert score["method"] == "acc-pca" and score["precision"] > 60

@@ -1,6 +1,6 @@
 """Making a model: from a user's photos, or from the public sets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import cv2
@@ -22,8 +22,8 @@ from detection.scoring import best_threshold
 from detection.training.examples import Example
 from detection.training.public_sets import PublicSets, is_on_a_tree
 
-THRESHOLDS = np.arange(0.3, 0.71, 0.02)
-PUBLIC_STEPS = 14_000
+THRESHOLDS = np.arange(0.16, 0.71, 0.02)
+LYCHEE_STEPS, HARDER_STEPS, TEA_STEPS = 14_000, 3000, 2000
 MOST_TO_CALIBRATE = 200
 
 
@@ -32,17 +32,42 @@ def fine_tune(photos: Sequence[Labelled], start: Model, steps: int) -> Model:
     network = Network()
     network.load_arrays(start.arrays)
     sources = Source.all_of(map(Example.of, photos))
-    learn(network, Batches(FarmLessons(sources), steps), rate=5e-4)
-    return calibrated(replace(start, arrays=network.arrays()), sources[:: 1 + len(sources) // MOST_TO_CALIBRATE])
+    learn(network, Batches(FarmLessons(sources, float(start.arrays["first_side_px"])), steps), rate=5e-4)
+    return calibrated(
+        replace(start, arrays=start.arrays | network.arrays()), sources[:: 1 + len(sources) // MOST_TO_CALIBRATE]
+    )
 
 
-def from_public_sets(training: PublicSets, kept_out: PublicSets) -> Model:
+def for_lychee(training: PublicSets, kept_out: PublicSets) -> Model:
     from detection.net.training.pretrained import from_imagenet
 
     torch.manual_seed(0)
-    batches = Batches(PublicLessons.of(training), PUBLIC_STEPS)
+    lessons = PublicLessons.of(training)
+    batches = Batches(lessons, LYCHEE_STEPS)
     network = learn(from_imagenet(torch.cat([batches[number][0] for number in range(4)]).float()), batches, rate=2.5e-3)
-    return calibrated(Model("net", "lychee", network.arrays()), orchard_like(kept_out))
+    learn(network, Batches(lessons.harder, HARDER_STEPS, seed=1), rate=8e-4)
+    return calibrated(
+        Model("net", "lychee", network.arrays() | {"first_side_px": np.array(1024)}), orchard_like(kept_out)
+    )
+
+
+def for_tea(training: PublicSets, kept_out: PublicSets, start: Model) -> Model:
+    """A shoot is told from a leaf by what is around it, so the first pass looks from further off."""
+    torch.manual_seed(0)
+    network, first_side_px = Network(), 480
+    network.load_arrays(start.arrays)
+    sources = Source.all_of(turned for photo in training.tea for turned in quarter_turns(Example.of(photo)))
+    learn(network, Batches(FarmLessons(sources, first_side_px, resized=0), TEA_STEPS), rate=2.5e-3)
+    model = Model("net", "tea", network.arrays() | {"first_side_px": np.array(first_side_px)})
+    return calibrated(model, [Example.of(photo) for photo in kept_out.tea])
+
+
+def quarter_turns(example: Example) -> Iterator[Example]:
+    """Tea is photographed from above, where no way is up."""
+    for _ in range(4):
+        x, y, width, height = example.boxes.T
+        turned = np.column_stack([y, example.pixels.shape[1] - x - width, height, width])
+        yield (example := Example(np.ascontiguousarray(np.rot90(example.pixels)), turned))
 
 
 def orchard_like(sets: PublicSets) -> list[Example]:
@@ -53,7 +78,7 @@ def orchard_like(sets: PublicSets) -> list[Example]:
 
 def calibrated(model: Model, examples: Sequence[Example]) -> Model:
     """The model with the least score to count that suits the examples best."""
-    net = Net(Runtime(model), THRESHOLDS[0])
+    net = Net(Runtime(model), THRESHOLDS[0], int(model.arrays["first_side_px"]))
     found = list(on_all_cores(lambda example: net.detect(Pixels(example.pixels)), examples))
     least_score: Array = np.array(
         best_threshold(found, [example.boxes for example in examples], THRESHOLDS), np.float32

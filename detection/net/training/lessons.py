@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
+from detection import boxes
 from detection.arrays import Array
 from detection.net.training import clutter, colours, pasting
-from detection.net.training.scenes import Scene, Source, log_uniform, mixed
+from detection.net.training.scenes import SIDE_PX, Scene, Source, log_uniform, mixed
 from detection.training.examples import Example
 from detection.training.public_sets import PublicSets, is_on_a_tree
 
@@ -29,14 +30,20 @@ class FarmLessons:
     """A user's own photos, with their fruit as it is."""
 
     photos: Sequence[Source]
+    first_side_px: float
+    resized: float = 0.5  # the share of scenes with fruit at any size, rather than near what the first pass sees
 
     def __call__(self, random: Generator) -> Scene:
         scene = None
         for _ in range(3):  # a reduced photo may not fill the square
             source = any_of(self.photos, random)
-            scale = fruit_px(random) / source.fruit_px if random.random() < 0.5 else log_uniform(0.3, 1.3, random)
+            scale = min(1, self.first_side_px / max(source.pixels.shape)) * log_uniform(0.55, 1.6, random)
+            if random.random() < self.resized:
+                scale = fruit_px(random) / source.fruit_px
             cut, filled = source.cut(min(scale, 2), random)
             scene = cut if scene is None else scene.under(cut, filled)
+            if filled.all():
+                break
         assert scene is not None
         return scene
 
@@ -65,6 +72,27 @@ class PublicLessons:
         scene = make[random.choice(4, p=[0.38, 0.22, 0.18, 0.22])](random)
         if random.random() < 0.07:
             clutter.add_caption(scene.pixels, random)
+        return scene
+
+    def harder(self, random: Generator) -> Scene:
+        """The usual scenes, with more of what a network that has learnt those still gets wrong."""
+        kind, size_px = random.choice(4, p=[0.58, 0.16, 0.1, 0.16]), min(fruit_px(random), 100)
+        if kind == 0:
+            return self(random)
+        if kind == 3:  # real fruit with a leaf across it
+            scene, leaves = self.real_lychee(random), any_of(self.foliage, random).cut(log_uniform(0.6, 1.5, random), random)[0]
+            across = np.median(boxes.sides(scene.boxes)) if len(scene.boxes) else 30
+            return scene.under(leaves, clutter.leaves(int(np.clip((SIDE_PX / across) ** 2 / 3, 1, 20)), 2.5 * across, random))
+        source = any_of(self.foliage if random.random() < 0.6 else self.other_fruit, random)
+        scene = source.cut(log_uniform(0.32, 0.9, random), random, on_fruit=0)[0]
+        if kind == 1:
+            scene = Scene(colours.out_of_focus(scene.pixels, random), scene.boxes, np.minimum(scene.visible, 0.3))
+        else:
+            pixels, sky = colours.backlit(scene.pixels, random)
+            scene = replace(scene.covered_by(sky), pixels=pixels)
+        if random.random() < 0.35:
+            scene = pasting.hung(scene, self.cutouts, size_px, random)
+            return colours.unripened(scene, random) if random.random() < 0.5 else scene
         return scene
 
     def real_lychee(self, random: Generator) -> Scene:

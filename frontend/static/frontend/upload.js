@@ -88,7 +88,7 @@ function complain(text) {
 async function openRun() {
   const block = byId("block");
   if (block.value === "new") {
-    const details = { name: byId("block-name").value, crop: "lychee", tree_count: byId("tree-count").valueAsNumber || null };
+    const details = { name: byId("block-name").value, crop: byId("crop").value, tree_count: byId("tree-count").valueAsNumber || null };
     const made = await call("POST", "blocks/", details, 1);
     block.add(new Option(made.name, made.id, true, true));
   }

@@ -9,22 +9,21 @@ from tqdm import tqdm
 
 from detection.batch import on_all_cores
 from detection.detectors import choose_model, load_detector
+from detection.drawings import Drawings
 from detection.errors import BadInput, NotAPhoto
 from detection.folders import PHOTO_SUFFIXES, files_in
-from detection.overlays import overlay
 from detection.photos import Photo
-from detection.pictures import as_jpeg
 from detection.results import Counted, Unreadable, write_coco
-from tallyrow.cli.options import NEW_FILE, json_option, model_options
+from tallyrow.cli.options import FOLDER, NEW_FILE, json_option, model_options
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=Path)
 @model_options
 @click.option("--coco", type=NEW_FILE, help="Write every photo and fruit to this COCO file.")
-@click.option(
-    "--overlays", type=click.Path(file_okay=False, path_type=Path), help="Draw each photo's fruit in this folder."
-)
+@click.option("--overlays", type=FOLDER, help="Draw each photo's fruit in this folder.")
+@click.option("--masks", type=FOLDER, help="Write each photo's mask here, for methods that segment.")
+@click.option("--explain", type=FOLDER, help="Draw each stage of the method here, a folder a photo.")
 @json_option
 def detect(
     paths: tuple[Path, ...],
@@ -33,12 +32,16 @@ def detect(
     model_file: Path | None,
     coco: Path | None,
     overlays: Path | None,
+    masks: Path | None,
+    explain: Path | None,
     as_json: bool,
 ) -> None:
     """Find fruit in photos, and in folders of them."""
     model = choose_model(crop=crop, method=method, file=model_file)
     detector = load_detector(model)
-    files = {file: name for file, name in files_in(paths).items() if not file.name.endswith(".overlay.jpg")}
+    drawings = Drawings(detector, overlays, masks, explain)
+    files = {file: name for file, name in files_in(paths).items() if not drawings.is_output(file)}
+    drawings.check(files)
     if coco:
         coco.parent.mkdir(parents=True, exist_ok=True)
 
@@ -46,10 +49,7 @@ def detect(
         try:
             photo = Photo.read(file)
             fruit = detector.detect(photo)
-            if overlays:
-                drawn = overlays / f"{files[file]}.overlay.jpg"
-                drawn.parent.mkdir(parents=True, exist_ok=True)
-                drawn.write_bytes(as_jpeg(overlay(photo, fruit)))
+            drawings.write(files[file], photo, fruit)
         except BadInput as error:
             is_other_file = isinstance(error, NotAPhoto) and file.suffix.lower() not in PHOTO_SUFFIXES
             return None if is_other_file else Unreadable(printable(files[file]), str(error))
@@ -83,4 +83,4 @@ def report(counted: list[Counted], unreadable: list[Unreadable], as_json: bool) 
         return
     lines = [f"{len(photo.fruit):7}  {photo.name}" for photo in counted]
     lines += [f"{'?':>7}  {photo.name}: {photo.error}" for photo in unreadable]
-    click.echo("\n".join([*lines, f"{total:7}  in all; fruit that shows in two photos is counted twice"]))
+    click.echo("\n".join([*lines, f"{total:7}  in all; what shows in two photos is counted twice"]))

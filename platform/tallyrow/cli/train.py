@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 import click
 
-from detection.detectors import choose_model, load_detector, method_named
+from detection.detectors import METHODS, choose_model, load_detector
 from detection.errors import BadInput
 from detection.evaluation import evaluate
 from detection.labels import read_labels
@@ -25,11 +25,12 @@ def train(
 ) -> None:
     """Fit a detector to the photos of a COCO labels file, starting from the shipped model or --model.
 
-    A sixth of the photos is kept out, to score the detector before and after.
+    A sixth of the photos is kept out, to score the detector before and after. Every method but
+    `net` is quick to fit, so it is then fitted once more, to all the photos.
     """
     start = choose_model(crop=crop, method=method, file=model_file)
     try:
-        fit = resolve_name(method_named(start.method).fit)
+        fit = resolve_name(METHODS[start.method].fit)
     except ModuleNotFoundError as error:
         raise BadInput(
             f"Training {start.method} needs {error.name}. In Tallyrow's folder, run: pip install '.[train]'"
@@ -41,8 +42,10 @@ def train(
 
     before = evaluate(load_detector(start), kept_out)
     model = fit(photos, start, steps)
-    out.write_bytes(model.pack())
     after = evaluate(load_detector(model), kept_out)
+    if METHODS[start.method].fits_quickly:
+        model = fit(photos + kept_out, start, steps)
+    out.write_bytes(model.pack())
     if as_json:
         click.echo(
             json.dumps(
