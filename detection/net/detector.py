@@ -23,9 +23,10 @@ CLEAR_PX = 11  # in a pass, fruit smaller than this is often missed
 SMALLEST_COUNTED_PX = 8  # anything smaller is only a hint
 HANDED_OVER_PX = 16  # a pass leaves smaller fruit to the finer one below it
 HINT_SCORE = 0.2  # enough to suggest a closer look, though not to be counted
-LEAST_SURE = 5  # a finer pass is believed if it adds this many sure fruit
+CERTAIN_SCORE, LEAST_CERTAIN = 0.72, 3
+MOST_PIXELS = 52_000_000  # in a pass, which bounds its memory
 WHOLE_SCORE = 0.35  # a coarse pass's fruit this likely takes in the less likely ones inside it
-REPEAT_IOU, PART_OF = 0.45, 0.7
+REPEAT_IOU, PART_OF = 0.35, 0.7
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,12 @@ class Net:
             passes.append(self._look(image, picture))
 
         believed = passes
-        while passes[0].pixel_px > 1.2 and may_hide_small_fruit(passes):
-            side = round(2 * picture.long_side / passes[0].pixel_px)
-            finer = Pixels(picture.pixels(side if 1.2 * side < picture.long_side else None))
-            passes = [self._look(finer, picture), *passes]
+        finest_side = picture.long_side * min(1, np.sqrt(MOST_PIXELS / (picture.width * picture.height)))
+        while 1.2 * (side := picture.long_side / passes[0].pixel_px) < finest_side and (
+            closer := how_much_closer(passes)
+        ):
+            side = round(closer * side if 1.2 * closer * side < finest_side else finest_side)
+            passes = [self._look(Pixels(picture.pixels(side)), picture), *passes]
             if adds_small_fruit(passes[0], believed[0]):
                 believed = passes
         return believed
@@ -82,19 +85,21 @@ def first_side(long_side: int, wanted: int) -> int:
     return int(np.ceil(near[0])) if near else wanted
 
 
-def may_hide_small_fruit(passes: list[Pass]) -> bool:
-    """Whether the passes so far show no sure fruit, or much that is too small to see well."""
+def how_much_closer(passes: list[Pass]) -> int | None:
+    """How much finer a pass is needed, if those so far show no certain fruit, or much that is too small to see well."""
     finest = passes[0].fruit
-    small = finest.sides < CLEAR_PX * passes[0].pixel_px
-    clear = Detections.joined([finest[~small], *(coarser.fruit for coarser in passes[1:])])
-    sure = (clear.scores >= SURE_SCORE).sum()
-    return bool(not sure or (finest.scores[small] >= 0.3).sum() >= max(2 * LEAST_SURE, 0.7 * sure))
+    sides = finest.sides / passes[0].pixel_px
+    clear = Detections.joined([finest[sides >= CLEAR_PX], *(coarser.fruit for coarser in passes[1:])])
+    small = sides[(sides < CLEAR_PX) & (finest.scores >= 0.3)]
+    if len(small) >= max(10, 0.7 * (clear.scores >= SURE_SCORE).sum()):
+        return 4 if np.median(small) < SMALLEST_COUNTED_PX else 2
+    return None if (clear.scores >= CERTAIN_SCORE).any() else 4
 
 
 def adds_small_fruit(finer: Pass, believed: Pass) -> bool:
-    """Millions more pixels of leaves always give a few false fruit, so a few are no reason to count them."""
+    """Millions more pixels of leaves always give some likely specks, but hardly any certain ones, as a crop does."""
     small = finer.fruit.sides < HANDED_OVER_PX * believed.pixel_px
-    return bool((small & (finer.fruit.scores >= SURE_SCORE)).sum() >= LEAST_SURE)
+    return bool((small & (finer.fruit.scores >= CERTAIN_SCORE)).sum() >= LEAST_CERTAIN)
 
 
 def joined(passes: list[Pass]) -> Detections:

@@ -70,6 +70,10 @@ def test_the_compose_commands_do_the_job_on_servers_that_they_did_not_start(inst
 def test_the_example_in_the_api_docs_runs(installation, tmp_path):
     script = (ROOT / "docs/api.md").read_text().split("```sh\n")[1].split("```")[0]
     (tmp_path / "A1.jpg").write_bytes(photo_of(9))
-    env = os.environ | {"TALLYROW_TOKEN": installation.new_farm().token, "TALLYROW_URL": installation.url, "no_proxy": "*"}
+    env = os.environ | {
+        "TALLYROW_TOKEN": installation.new_farm().token,
+        "TALLYROW_URL": installation.url,
+        "no_proxy": "*",
+    }
     printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=env, text=True, timeout=120)
     assert '"fruit":108000' in printed

@@ -86,13 +86,17 @@ def out_of_focus(image: Rgb, random: Generator) -> Rgb:
     across_px = 2 * int(random.integers(2, 9)) + 1
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (across_px, across_px)).astype(np.float32)
     glare = random.uniform(2, 5)
-    return (255 * np.maximum(cv2.filter2D((image / np.float32(255)) ** glare, -1, disc / disc.sum()), 0) ** (1 / glare)).astype(np.uint8)
+    return (
+        255 * np.maximum(cv2.filter2D((image / np.float32(255)) ** glare, -1, disc / disc.sum()), 0) ** (1 / glare)
+    ).astype(np.uint8)
 
 
 def backlit(image: Rgb, random: Generator) -> tuple[Rgb, Array]:
     """Dark leaves with sky in their gaps, fringed with the purple that small lenses give; and the sky's mask."""
     green = cv2.GaussianBlur(image[..., 1], (3, 3), 0)
-    sky = ((green < np.percentile(green[::4, ::4], random.uniform(5, 30))) & (patches(random, 6) > 0.55)).astype(np.float32)
+    sky = ((green < np.percentile(green[::4, ::4], random.uniform(5, 30))) & (patches(random, 6) > 0.55)).astype(
+        np.float32
+    )
     fringe = np.clip(cv2.GaussianBlur(sky, (0, 0), random.uniform(1, 3)) * random.uniform(0.5, 2), 0, 0.8)
     leaves = cv2.convertScaleAbs(image, alpha=random.uniform(0.3, 0.8))
     leaves = mixed(leaves, np.full_like(image, random.integers((110, 70, 110), (190, 130, 190))), fringe)

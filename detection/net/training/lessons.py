@@ -80,9 +80,14 @@ class PublicLessons:
         if kind == 0:
             return self(random)
         if kind == 3:  # real fruit with a leaf across it
-            scene, leaves = self.real_lychee(random), any_of(self.foliage, random).cut(log_uniform(0.6, 1.5, random), random)[0]
+            scene, leaves = (
+                self.real_lychee(random),
+                any_of(self.foliage, random).cut(log_uniform(0.6, 1.5, random), random)[0],
+            )
             across = np.median(boxes.sides(scene.boxes)) if len(scene.boxes) else 30
-            return scene.under(leaves, clutter.leaves(int(np.clip((SIDE_PX / across) ** 2 / 3, 1, 20)), 2.5 * across, random))
+            return scene.under(
+                leaves, clutter.leaves(int(np.clip((SIDE_PX / across) ** 2 / 3, 1, 20)), 2.5 * across, random)
+            )
         source = any_of(self.foliage if random.random() < 0.6 else self.other_fruit, random)
         scene = source.cut(log_uniform(0.32, 0.9, random), random, on_fruit=0)[0]
         if kind == 1:
