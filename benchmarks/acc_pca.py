@@ -16,7 +16,7 @@ from benchmarks.tables import table
 from detection.acc_pca.boundaries import KINDS
 from detection.acc_pca.contrast import Filter
 from detection.acc_pca.detector import targets, working
-from detection.acc_pca.fitting import COLOUR_ALONE, CONTRAST_ALONE, FILTERS, WITH_CONTRAST, Outlined, fit, least_area
+from detection.acc_pca.fitting import FILTERS, Outlined, fit, least_area
 from detection.arrays import Array
 from detection.detections import Detections
 from detection.detectors import Detector, choose_model, load_detector
@@ -25,6 +25,9 @@ from detection.labels import Labelled, read_labels
 from detection.pictures import Picture, Pixels, enlarged_mask
 from detection.scoring import Score, located_f1
 
+COLOUR_ALONE = [Filter(0.6, adds_roughness=False)]
+CONTRAST_ALONE = [Filter(0.6, surround, weight, False, False) for surround in (6, 20, 60) for weight in (0.5, 1)]
+WITH_CONTRAST = [Filter(0.6, surround, adds_roughness=False) for surround in (6, 20)]
 FRAME = (1280, 720)
 Finder = Callable[[Picture], tuple[Array, Detections]]  # the mask and the targets, at the working size
 
@@ -38,8 +41,9 @@ METHODS: dict[str, Callable[[Sequence[Outlined]], Rule]] = {
     **RULES,
     **{f"ACC/PCA, {kind}": partial(acc_pca, kind, FILTERS) for kind in KINDS},
     "quadric, colour alone": partial(acc_pca, "quadric", COLOUR_ALONE),
-    "quadric, contrast alone": partial(acc_pca, "quadric", CONTRAST_ALONE),
-    "quadric, always both": partial(acc_pca, "quadric", WITH_CONTRAST),
+    "quadric, ACC alone": partial(acc_pca, "quadric", CONTRAST_ALONE),
+    "quadric, colour and ACC": partial(acc_pca, "quadric", WITH_CONTRAST),
+    "quadric, colour and roughness": partial(acc_pca, "quadric", [Filter(0.6)]),
 }
 
 

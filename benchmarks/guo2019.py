@@ -91,6 +91,7 @@ def departures(ours: Guo2019, taught: Samples) -> dict[str, Guo2019]:
         "the notch test in ACHC": replace(ours, extract=partial(achc_and_pcevp, least_notch=0)),
         "further rounds of PCEVP": replace(ours, extract=partial(achc_and_pcevp, rounds=1)),
         "seating PCEVP's circles": replace(ours, extract=partial(achc_and_pcevp, reach=0)),
+        "the waist test in PCEVP": replace(ours, extract=partial(achc_and_pcevp, waist=0)),
         "sharing out a cluster's pixels": replace(ours, extract=partial(achc_and_pcevp, sharing=0)),
         "colour bins beside the LBP": replace(
             ours, classifier=texture.Classifier.fit(taught[0] * is_texture, taught[1])

@@ -80,12 +80,6 @@ def percent(part: int, whole: int) -> float | None:
     return 100 * part / whole if whole else None
 
 
-def best_threshold(found: Sequence[Detections], labels: Sequence[Boxes], choices: Array) -> float:
-    """The least score to count that gives the best F1."""
-    scores = [Score.of([fruit[fruit.scores >= least] for fruit in found], labels).f1 or 0 for least in choices]
-    return float(choices[np.argmax(scores)])
-
-
 def located_f1(found: Sequence[Detections], labels: Sequence[Boxes]) -> float:
     """F1 of places rather than boxes: a detection is right if its centre is in a label that no surer one took."""
     correct = 0

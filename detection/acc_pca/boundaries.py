@@ -27,9 +27,7 @@ class Boundary(NamedTuple):
 
             padded, (rows, columns) = with_one(points), np.triu_indices(len(form))
             terms = (padded[:, rows] * padded[:, columns]).astype(float)
-            regression = LogisticRegression(
-                C=0.01, fit_intercept=False, class_weight="balanced", solver="newton-cholesky"
-            )
+            regression = LogisticRegression(C=0.1, fit_intercept=False, solver="newton-cholesky")
             form[rows, columns] = regression.fit(terms, is_target).coef_[0]
         return cls(kind, form)
 

@@ -17,26 +17,34 @@ SURROUNDS = np.array([(0, 1, 0), (0.5, 0.5, 0), (1 / 3, 1 / 3, 1 / 3)], np.float
 
 
 class Filter(NamedTuple):
-    """Widths are Gaussian sigmas at the working size. With no surround there is no contrast, only colour."""
+    """Widths are Gaussian sigmas at the working size. With no surround there are no opponent contrasts."""
 
     centre_px: float
     surround_px: float = 0
     surround_weight: float = 1
     keeps_colour: bool = True
+    adds_roughness: bool = True
 
     @property
-    def channels(self) -> int:
-        return 6 if self.surround_px and self.keeps_colour else 3
+    def names(self) -> list[str]:
+        colour, contrasts = ["red", "green", "blue"], ["red-green", "blue-yellow", "light-dark"]
+        return colour * self.keeps_colour + contrasts * bool(self.surround_px) + ["roughness"] * self.adds_roughness
 
     def __call__(self, image: Rgb) -> Array:
-        """Features of every pixel, (height, width, channels): the centre's colour, its three contrasts, or both."""
+        """Every pixel's features, in the order of `names`: (height, width, features)."""
         light = cv2.LUT(image, LOGARITHM)
         centre = cv2.GaussianBlur(light, (0, 0), self.centre_px)
-        if not self.surround_px:
-            return centre
-        surround = wide_blur(light, self.surround_px)
-        contrast = cv2.transform(centre, CENTRES) - cv2.transform(surround, self.surround_weight * SURROUNDS)
-        return np.dstack([centre, contrast]) if self.keeps_colour else contrast
+        features = [centre] * self.keeps_colour
+        if self.surround_px:
+            surround = cv2.transform(wide_blur(light, self.surround_px), self.surround_weight * SURROUNDS)
+            features.append(cv2.transform(centre, CENTRES) - surround)
+        return np.dstack([*features, roughness(light[..., 1])] if self.adds_roughness else features)
+
+
+def roughness(light: Array) -> Array:
+    """The finest contrast, rectified and pooled: a shoot has more edges than the same area of an old leaf."""
+    finest = np.abs(light - cv2.GaussianBlur(light, (0, 0), 1.5))
+    return np.log(cv2.GaussianBlur(finest, (0, 0), 3) + 0.01)
 
 
 def wide_blur(image: Array, sigma_px: float) -> Array:

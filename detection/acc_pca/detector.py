@@ -32,28 +32,16 @@ class AccPca:
 
     @classmethod
     def of(cls, model: Model) -> Self:
-        centre_px, surround_px, weight, keeps_colour, kind, smoothing_px, threshold, least_area_px = model.shaped(
-            "settings", (8,)
-        ).tolist()
-        contrast = Filter(centre_px, surround_px, weight, bool(keeps_colour))
-        n = contrast.channels
+        settings = model.shaped("settings", (9,)).tolist()
+        contrast = Filter(settings[0], settings[1], settings[2], bool(settings[3]), bool(settings[4]))
+        kind, smoothing_px, threshold, least_area_px = settings[5:]
+        n = len(contrast.names)
         axes = Axes(model.shaped("mean", (n,)), model.shaped("rows", (n, n)), model.shaped("spread", (n,)))
-        widths = np.array([centre_px, surround_px, smoothing_px])
-        if (
-            kind not in range(len(KINDS))
-            or min(centre_px, *axes.spread) <= 0
-            or widths.min() < 0
-            or widths.max() > WORKING_SIDE_PX
-        ):
+        in_range = all(0 <= width <= WORKING_SIDE_PX for width in (*contrast[:2], smoothing_px))
+        if not (n and in_range and kind in range(len(KINDS)) and min(contrast.centre_px, *axes.spread) > 0):
             raise BadInput("The model is damaged: its settings are out of range.")
-        return cls(
-            contrast,
-            axes,
-            Boundary(KINDS[int(kind)], model.shaped("form", (n + 1, n + 1))),
-            smoothing_px,
-            threshold,
-            least_area_px,
-        )
+        boundary = Boundary(KINDS[int(kind)], model.shaped("form", (n + 1, n + 1)))
+        return cls(contrast, axes, boundary, smoothing_px, threshold, least_area_px)
 
     def arrays(self) -> dict[str, Array]:
         settings = [
@@ -86,11 +74,13 @@ class AccPca:
     def stages(self, picture: Picture) -> dict[str, Rgb]:
         image = working(picture)
         features, scores = self.filter(image), self.scores(image)
-        stages = {"photo": image}
-        if self.filter.surround_px:
-            names = ("red-green", "blue-yellow", "light")
-            stages |= {f"contrast-{name}": stretched(features[..., channel]) for channel, name in enumerate(names, -3)}
-        return stages | {
+        return {
+            "photo": image,
+            **{
+                name: stretched(features[..., n])
+                for n, name in enumerate(self.filter.names)
+                if n >= 3 * self.filter.keeps_colour
+            },
             "first-component": stretched(self.axes.project(features)[..., 0]),
             "score": stretched(scores),
             "mask": as_grey(scores > self.threshold),

@@ -17,10 +17,7 @@ from detection.labels import Labelled
 from detection.model_file import Model
 from detection.scoring import best_cut, located_f1
 
-COLOUR_ALONE = [Filter(centre) for centre in (0.6, 1.5)]
-WITH_CONTRAST = [Filter(centre, surround) for centre in (0.6, 1.5) for surround in (6, 20, 60)]
-CONTRAST_ALONE = [Filter(1, surround, weight, False) for surround in (6, 20, 60) for weight in (0.5, 1)]
-FILTERS = [*COLOUR_ALONE, *WITH_CONTRAST, *CONTRAST_ALONE]
+FILTERS = [Filter(0.6, surround) for surround in (0, 6, 20)]
 SMOOTHINGS_PX = (0, 1, 2, 3.5)
 LEAST_AREAS_PX = (4, 8, 16, 32, 64, 128, 256)
 SAMPLES, FOLDS, MOST_PHOTOS = 20_000, 5, 60
@@ -51,7 +48,7 @@ def fit(photos: Sequence[Outlined], kind: str = "quadric", filters: Sequence[Fil
     is_target = truth[chosen]
 
     def sampled(contrast: Filter) -> Array:
-        return np.concatenate([contrast(photo.image).reshape(-1, contrast.channels) for photo in photos])[chosen]
+        return np.concatenate([contrast(photo.image).reshape(-1, len(contrast.names)) for photo in photos])[chosen]
 
     def f1_on_unseen(contrast: Filter) -> float:
         samples, scores = sampled(contrast), np.zeros(len(chosen))

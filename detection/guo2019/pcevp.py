@@ -13,13 +13,13 @@ from detection.guo2019.regions import Circle, Region, regions
 
 PROMINENCE = 0.06  # of the inner radius: a lesser bump is the skin's roughness
 LEAST_FILLED = 0.75  # of a lobe's circle is foreground
-LEAST_RADIUS = 0.25  # of the cluster's inner radius
+LEAST_RADIUS = 0.4  # of the cluster's inner radius
 
 
 def split(
-    region: Region, rounds: int = 4, reach: float = 0.7, least_own: float = 0.5, sharing: int = 2
+    region: Region, rounds: int = 4, reach: float = 0.7, least_own: float = 0.5, waist: float = 0.95, sharing: int = 2
 ) -> list[Circle]:
-    """The fruit of a cluster. The paper's method is one round, with no `reach` and no `sharing`.
+    """The fruit of a cluster. The paper's method is one round, with no `reach`, `waist` or `sharing`.
 
     Fruit in the middle of a cluster makes no lobe, so each round looks again at what the last one left.
     At least `least_own` of a fruit's circle must be foreground that no larger circle has taken.
@@ -40,6 +40,7 @@ def split(
             break
         least_px = round(np.median([circle.radius for circle in circles])) | 1
         pieces = regions(cv2.morphologyEx(left.mask, cv2.MORPH_OPEN, disc(least_px)), region.corner)
+    circles = with_waists(region, circles, waist) if waist else circles
     for _ in range(sharing if circles else 0):
         circles = shared_out(region, circles)
     return circles or [region.equal_area_circle]
@@ -58,6 +59,17 @@ def seated(circle: Circle, region: Region, reach: float) -> Circle:
     )
     x, y = region.corner + centre
     return Circle(x, y, depth)
+
+
+def with_waists(region: Region, circles: list[Circle], waist: float) -> list[Circle]:
+    """Between two fruit the region narrows, to under `waist` of the smaller. The two tips of a bitten one don't."""
+    kept: list[Circle] = []
+    for circle in sorted(circles, key=lambda circle: -circle.radius):
+        lines = np.array([np.linspace(circle[:2], larger[:2], 16) for larger in kept]).reshape(-1, 16, 2)
+        x, y = np.clip(np.round(lines - region.corner), 0, np.array(region.mask.shape[::-1]) - 1).astype(int).T
+        if (region.depth[y, x].min(0) < waist * circle.radius).all():
+            kept.append(circle)
+    return kept
 
 
 def shared_out(region: Region, circles: list[Circle]) -> list[Circle]:

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from detection import boxes
+from detection.crops import CROPS
 from detection.detections import Detections
 from detection.errors import BadInput
 from detection.model_file import Model
@@ -34,16 +35,18 @@ class Net:
     runtime: Runtime
     least_score: float
     first_side_px: int
+    is_fruit: bool  # shoots are never certain, and vary in size: the rules on company and closer looks don't suit them
 
     @classmethod
     def of(cls, model: Model) -> Self:
         least_score, first_side_px = (float(model.shaped(name, ())) for name in ("least_score", "first_side_px"))
         if not (0 < least_score < 1 and 256 <= first_side_px <= 2048):
             raise BadInput("The model is damaged: its settings are out of range.")
-        return cls(Runtime(model), least_score, int(first_side_px))
+        return cls(Runtime(model), least_score, int(first_side_px), CROPS[model.crop].is_fruit)
 
     def detect(self, picture: Picture) -> Detections:
-        fruit = in_company(joined(self.passes(picture)))
+        fruit = joined(self.passes(picture))
+        fruit = in_company(fruit) if self.is_fruit else fruit
         return fruit[fruit.scores >= self.least_score].clipped(picture.width, picture.height)
 
     def passes(self, picture: Picture) -> list["Pass"]:
@@ -54,6 +57,8 @@ class Net:
             image = Pixels(image.pixels(image.long_side // COARSER_BY))
             passes.append(self._look(image, picture))
 
+        if not self.is_fruit:
+            return passes
         believed = passes
         finest_side = picture.long_side * min(1, np.sqrt(MOST_PIXELS / (picture.width * picture.height)))
         while 1.2 * (side := picture.long_side / passes[0].pixel_px) < finest_side and (

@@ -6,7 +6,7 @@ from detection import boxes
 from detection.acc_pca.boundaries import KINDS
 from detection.acc_pca.contrast import Filter
 from detection.acc_pca.detector import AccPca
-from detection.acc_pca.fitting import COLOUR_ALONE, Outlined, fit
+from detection.acc_pca.fitting import Outlined, fit
 from detection.acc_pca.pca import Axes
 from detection.detections import Detections
 from detection.model_file import Model
@@ -45,13 +45,13 @@ def test_the_axes_are_the_eigenvectors_in_falling_order_and_can_be_undone():
 
 def test_contrast_is_steadier_under_exposure_than_colour():
     change = np.abs(Filter(1, 20)(bush(0).image) - Filter(1, 20)(bush(0, 1.3).image)).mean((0, 1))
-    assert change[3:].max() < 0.1 * change[:3].min()
+    assert change[3:6].max() < 0.1 * change[:3].min()
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_boundary_finds_and_locates_targets_that_colour_alone_cannot(kind):
     fitted, photo = fit(FEW, kind), bush(9, 0.95)
-    assert pixel_f1(fitted, photo) > max(85, pixel_f1(fit(FEW, kind, COLOUR_ALONE), photo) + 15)
+    assert pixel_f1(fitted, photo) > max(85, pixel_f1(fit(FEW, kind, [Filter(0.6, adds_roughness=False)]), photo) + 15)
     found = fitted.detect(Pixels(cv2.resize(photo.image, None, fx=2, fy=2)))
     assert np.array(sorted(boxes.centres(found.boxes).tolist())) == pytest.approx(2 * np.array(CENTRES), abs=3)
 

@@ -7,22 +7,20 @@ import cv2
 import numpy as np
 import torch
 
-from detection.arrays import Array
 from detection.batch import on_all_cores
 from detection.labels import Labelled
 from detection.model_file import Model
 from detection.net.detector import Net
-from detection.net.runtime import Runtime
 from detection.net.training.learning import Batches, learn
 from detection.net.training.lessons import FarmLessons, PublicLessons
 from detection.net.training.network import Network
 from detection.net.training.scenes import Source
 from detection.pictures import Pixels
-from detection.scoring import best_threshold
+from detection.scoring import Score
 from detection.training.examples import Example
 from detection.training.public_sets import PublicSets, is_on_a_tree
 
-THRESHOLDS = np.arange(0.16, 0.71, 0.02)
+THRESHOLDS = np.arange(0.15, 0.71, 0.01)
 LYCHEE_STEPS, HARDER_STEPS, TEA_STEPS = 14_000, 3000, 2000
 MOST_TO_CALIBRATE = 200
 
@@ -77,10 +75,26 @@ def orchard_like(sets: PublicSets) -> list[Example]:
 
 
 def calibrated(model: Model, examples: Sequence[Example]) -> Model:
-    """The model with the least score to count that suits the examples best."""
-    net = Net(Runtime(model), THRESHOLDS[0], int(model.arrays["first_side_px"]))
+    """The model with the least score to count that suits the examples.
+
+    For fruit that is the best F0.5, which weighs precision more: hand counts make up for a steady share of
+    missed fruit, but not for false fruit. For shoots, whose F1 hardly changes as the count doubles, it is the
+    truest total.
+    """
+
+    def counting_from(least_score: float) -> Model:
+        return replace(model, arrays=model.arrays | {"least_score": np.array(least_score, np.float32)})
+
+    def merit(least_score: float) -> float:
+        score = Score.of(
+            [fruit[fruit.scores >= least_score] for fruit in found], [example.boxes for example in examples]
+        )
+        return (
+            score.correct / (4 * score.found + score.labelled + 1)
+            if net.is_fruit
+            else -abs(score.found - score.labelled)
+        )
+
+    net = Net.of(counting_from(THRESHOLDS[0]))
     found = list(on_all_cores(lambda example: net.detect(Pixels(example.pixels)), examples))
-    least_score: Array = np.array(
-        best_threshold(found, [example.boxes for example in examples], THRESHOLDS), np.float32
-    )
-    return replace(model, arrays=model.arrays | {"least_score": least_score})
+    return counting_from(max(THRESHOLDS, key=merit))
