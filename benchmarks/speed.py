@@ -17,6 +17,7 @@ from detection.batch import on_all_cores
 from detection.detectors import choose_model, load_detector
 from detection.labels import read_labels
 from detection.photos import Photo
+from tallyrow.memory import keep_buffers
 
 
 def seconds(job: Callable[[], object]) -> float:
@@ -48,6 +49,7 @@ def main(labels: Path, count: int, peer: Path | None, memory_photos: int) -> Non
         command: list[str | Path] = [*TALLYROW, "detect", scratch / "photos", "--coco", scratch / "found.json"]
         ours = seconds(lambda: subprocess.check_output(command))
         report("tallyrow detect", ours)
+        keep_buffers()  # as the command and the workers do; only now, so that opening was OpenCV's own
         detector = load_detector(choose_model())
         on_frame = seconds(lambda: detector.detect(Photo.read(frame)))
         click.echo(f"A whole-tree frame on one core: {on_frame:.2f} s")

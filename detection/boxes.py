@@ -44,3 +44,20 @@ def overlaps(first: Boxes, second: Boxes) -> Array:
     """Intersection over union of every pair, of shape (len(first), len(second))."""
     shared = shared_areas(first, second)
     return shared / np.maximum(np.add.outer(areas(first), areas(second)) - shared, 1e-9)
+
+
+def overlapping_pairs(boxes: Boxes, overlap: float) -> Array:
+    """Index pairs, (n, 2), whose intersection over union is above `overlap`.
+
+    Only boxes that share columns are compared, since a whole tree has too many for every pair.
+    """
+    order = np.argsort(boxes[:, 0])
+    starts, ends = boxes[order, :2], boxes[order, :2] + boxes[order, 2:]
+    later = np.maximum(np.searchsorted(starts[:, 0], ends[:, 0]) - np.arange(len(boxes)) - 1, 0)
+    first = np.repeat(np.arange(len(boxes)), later)
+    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
+    level = (starts[first, 1] < ends[second, 1]) & (starts[second, 1] < ends[first, 1])
+    first, second = first[level], second[level]
+    shared = (np.minimum(ends[first], ends[second]) - np.maximum(starts[first], starts[second])).prod(1)
+    pairs = order[np.column_stack([first, second])]
+    return pairs[shared > overlap * (areas(boxes)[pairs].sum(1) - shared)]

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-import cv2
 import numpy as np
 
 from detection import boxes
@@ -71,5 +70,7 @@ class Detections:
 
     def without_repeats(self, overlap: float) -> Self:
         """Of boxes whose intersection over union is above `overlap`, only the surest. Surest first."""
-        kept = cv2.dnn.NMSBoxes(self.boxes.tolist(), self.scores.tolist(), 0, overlap)
-        return self[np.array(kept, int)]
+        ranked, kept = self[np.argsort(-self.scores, kind="stable")], np.ones(len(self), bool)
+        for surer, repeat in sorted(np.sort(boxes.overlapping_pairs(ranked.boxes, overlap)).tolist()):
+            kept[repeat] &= not kept[surer]
+        return ranked[kept]

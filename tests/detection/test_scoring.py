@@ -1,7 +1,10 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from detection.detections import Detections
 from detection.errors import BadInput
@@ -22,6 +25,13 @@ def test_a_label_is_matched_only_once():
     score = Score.of([found((0, 0, 10, 10), (1, 1, 10, 10), (90, 90, 5, 5), (50, 58, 10, 10))], [LABELS])
     assert (score.precision, score.recall, score.count_error) == (25, 50, 100)
     assert score.f1 == pytest.approx(100 / 3)
+
+
+@given(st.integers(0, 10**6), st.integers(0, 120))
+def test_repeats_are_dropped_as_opencv_drops_them(seed, count):
+    rows = np.random.default_rng(seed).uniform((0, 0, 2, 2, 0.1, 0), (90, 90, 40, 40, 1, 1), (count, 6))
+    kept = cv2.dnn.NMSBoxes(rows[:, :4].tolist(), rows[:, 4].tolist(), 0, 0.35)
+    assert Detections(rows).without_repeats(0.35).rows.tolist() == rows[list(kept)].tolist()
 
 
 def test_shares_of_nothing_are_not_given():

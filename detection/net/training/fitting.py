@@ -11,6 +11,7 @@ from detection.batch import on_all_cores
 from detection.labels import Labelled
 from detection.model_file import Model
 from detection.net.detector import Net
+from detection.net.training.colours import REDDISH, repainted
 from detection.net.training.learning import Batches, learn
 from detection.net.training.lessons import FarmLessons, PublicLessons
 from detection.net.training.network import Network
@@ -69,9 +70,13 @@ def quarter_turns(example: Example) -> Iterator[Example]:
 
 
 def orchard_like(sets: PublicSets) -> list[Example]:
-    """Lychee on trees, other orchards from afar, and leaves with no fruit."""
-    afar = [Example(cv2.pyrDown(example.pixels), example.boxes / 2) for example in map(Example.of, sets.other_fruit)]
-    return [*filter(is_on_a_tree, sets.lychee_examples()), *afar, *sets.foliage_examples()]
+    """Lychee on trees, near and from afar, ripe and repainted green; other orchards; and leaves with no fruit."""
+    ripe = list(filter(is_on_a_tree, sets.lychee_examples()))
+    green = [
+        replace(e, pixels=repainted(e.pixels, REDDISH, 75, 0.85, 0.85, np.ones(e.pixels.shape[:2], "f"))) for e in ripe
+    ]
+    afar = [Example(cv2.pyrDown(e.pixels), e.boxes / 2) for e in (*ripe, *green, *map(Example.of, sets.other_fruit))]
+    return [*ripe, *green, *afar, *sets.foliage_examples()]
 
 
 def calibrated(model: Model, examples: Sequence[Example]) -> Model:
