@@ -21,7 +21,7 @@ from detection.scoring import Score, matches, without_distant
 @click.argument("labels", nargs=3, type=Path)
 @click.option("--method", default="net")
 def main(labels: tuple[Path, Path, Path], method: str) -> None:
-    detector = load_detector(choose_model(method=method))
+    detector = load_detector(choose_model(crop="lychee", method=method))
     close, canopy, fruitless = map(read_labels, labels)
     click.echo(f"Close: {evaluate(detector, close, near_only=True)}")
     enlarged = [

@@ -53,11 +53,7 @@ def count_run(api: Api, photos: Iterable[Path]) -> None:
 
 def largest_worker_mb(up: psutil.Process) -> tuple[float, float]:
     """Resident memory now, and the most there has been (Linux only)."""
-    workers = [
-        process
-        for process in up.children(recursive=True)
-        if "worker" in (process.as_dict(["cmdline"])["cmdline"] or [])
-    ]
+    workers = next(part for part in up.children() if part.cmdline()[-1] == "worker").children()
     statuses = [
         dict(line.split(":", 1) for line in Path(f"/proc/{w.pid}/status").read_text().splitlines()) for w in workers
     ]

@@ -1,6 +1,7 @@
 """The Celery app, and what its processes do as they start."""
 
 from celery import Celery, signals
+from django.db import close_old_connections
 
 app = Celery("tallyrow")
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -15,6 +16,11 @@ def prepare_process(**_: object) -> None:
     import detection.net.detector  # noqa: F401  (so that the first photo doesn't wait for it)
 
     cv2.setNumThreads(1)
+
+
+@signals.task_prerun.connect
+def drop_broken_connection(**_: object) -> None:
+    close_old_connections()
 
 
 @signals.heartbeat_sent.connect

@@ -69,6 +69,12 @@ def test_a_large_photo_of_large_fruit_is_decoded_once_and_small(net):
     assert picture.asked == [(1008, 756)]
 
 
+def test_one_near_fruit_is_found_among_many_far_ones(net):
+    image = tree_photo(fruit=1800).pixels
+    image[:240, :240] = cv2.resize(with_fruit([(40, 40)], size=(80, 80)), (240, 240))
+    assert net.detect(Pixels(image)).sides.max() == pytest.approx(132, rel=0.2)
+
+
 def test_leaves_alone_give_no_fruit(net):
     assert len(net.detect(Pixels(tree_photo(fruit=0).pixels))) == 0
 
@@ -118,7 +124,7 @@ def test_public_lessons_can_be_repeated(public_data):
     assert (batches[2][1][:, HEAT] == 1).sum() > 30
 
 
-@pytest.mark.parametrize(("name", "least_f1"), [("lychee-close", 80), ("lychee-canopy", 75)])
+@pytest.mark.parametrize(("name", "least_f1"), [("lychee-close", 84), ("lychee-canopy", 75)])
 def test_on_real_photos(net, public_data, name, least_f1):
     photos = read_labels(public_data / "eval" / name / "labels.json")
     assert evaluate(net, photos, near_only=name == "lychee-close").f1 >= least_f1
