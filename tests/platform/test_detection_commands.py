@@ -27,7 +27,9 @@ def test_detect_lists_every_photo_in_natural_order_and_upright(tmp_path):
         ("frame10.jpg", 480),
     ]
     [fruit] = coco["annotations"]
-    assert fruit["bbox"] == pytest.approx([78, 38, 44, 44], abs=6) and fruit["ripeness"] > 0.8
+    x, y, width, height = fruit["bbox"]
+    assert (x + width / 2, y + height / 2) == pytest.approx((100, 60), abs=3)
+    assert (width, height) == pytest.approx((44, 44), rel=0.2) and fruit["ripeness"] > 0.8
     assert Image.open(tmp_path / "drawn/frame2.JPG.overlay.jpg").size == (480, 320)
 
 
