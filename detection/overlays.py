@@ -14,7 +14,7 @@ GREEN_FRUIT, RIPE_FRUIT = np.array([0, 229, 255]), np.array([255, 235, 0])  # bo
 def overlay(picture: Picture, fruit: Detections) -> Rgb:
     """A box round each fruit, from cyan if it is green to yellow if it is ripe."""
     image = picture.pixels(LONG_SIDE_PX).copy()
-    width_px = 1 + max(image.shape) // 1200
+    width_px = 2 + max(image.shape) // 1200
     for box, ripeness in zip(fruit.boxes * image.shape[1] / picture.width, fruit.ripeness, strict=True):
         colour = GREEN_FRUIT + ripeness * (RIPE_FRUIT - GREEN_FRUIT)
         cv2.rectangle(image, box.round().astype(int).tolist(), (0, 0, 0), width_px + 2)
