@@ -4,7 +4,6 @@ import json
 import os
 import socket
 import subprocess
-import sys
 import uuid
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,10 +13,8 @@ from pathlib import Path
 import psutil
 
 from tallyrow.api_client import Api
-from tallyrow.cli.up import is_healthy
+from tallyrow.cli.up import OURSELVES, is_healthy
 from tallyrow.servers.parts import wait_for
-
-TALLYROW = [sys.executable, "-P", "-m", "tallyrow"]
 
 
 @contextmanager
@@ -25,11 +22,11 @@ def installation(home: Path) -> Iterator[tuple[Api, psutil.Process]]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     env = os.environ | {"TALLYROW_HOME": str(home), "DATABASE_URL": "", "REDIS_URL": ""}
-    with subprocess.Popen([*TALLYROW, "up", "--port", str(port)], env=env, stdout=subprocess.DEVNULL) as up:
+    with subprocess.Popen([*OURSELVES, "up", "--port", str(port)], env=env, stdout=subprocess.DEVNULL) as up:
         try:
             wait_for("the server", lambda: is_healthy(f"http://127.0.0.1:{port}"))
             made = subprocess.check_output(
-                [*TALLYROW, "farm", "create", "Timed", "--owner", "timed", "--json"], env=env
+                [*OURSELVES, "farm", "create", "Timed", "--owner", "timed", "--json"], env=env
             )
             yield Api(f"http://127.0.0.1:{port}", json.loads(made)["token"]), psutil.Process(up.pid)
         finally:

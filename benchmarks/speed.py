@@ -12,11 +12,12 @@ import click
 import cv2
 
 from benchmarks.photos import phone_photos, whole_tree
-from benchmarks.server import TALLYROW, count_run, installation, largest_worker_mb
+from benchmarks.server import count_run, installation, largest_worker_mb
 from detection.batch import on_all_cores
 from detection.detectors import choose_model, load_detector
 from detection.labels import read_labels
 from detection.photos import Photo
+from tallyrow.cli.up import OURSELVES
 from tallyrow.memory import keep_buffers
 
 
@@ -46,7 +47,7 @@ def main(labels: Path, count: int, peer: Path | None, memory_photos: int) -> Non
             click.echo(f"{what:34} {count / taken:6.1f} photos/s {taken / opening:6.2f} times opening")
 
         report("Opening with OpenCV", opening)
-        command: list[str | Path] = [*TALLYROW, "detect", scratch / "photos", "--coco", scratch / "found.json"]
+        command: list[str | Path] = [*OURSELVES, "detect", scratch / "photos", "--coco", scratch / "found.json"]
         ours = seconds(lambda: subprocess.check_output(command))
         report("tallyrow detect", ours)
         keep_buffers()  # as the command and the workers do; only now, so that opening was OpenCV's own

@@ -4,13 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
-import numpy as np
 
 from detection.acc_pca import fitting as acc_pca
 from detection.detectors import choose_model, shipped_path
 from detection.guo2019 import training as guo2019
 from detection.model_file import Model
-from detection.net.training.colours import REDDISH, repainted
+from detection.net.training.colours import greened
 from detection.training.examples import Example
 from detection.training.public_sets import PublicSets, is_on_a_tree
 
@@ -29,7 +28,7 @@ def outlined_lychee(sets: PublicSets) -> list[acc_pca.Outlined]:
     """Photos on trees. Nearly all are ripe, so in every third the fruit is repainted green."""
     photos = [acc_pca.Outlined.of(photo) for photo in sets.lychee if is_on_a_tree(Example.of(photo))]
     for number in range(0, len(photos), 3):
-        green = repainted(photos[number].image, REDDISH, 75, 0.85, 0.85, photos[number].truth.astype(np.float32))
+        green = greened(photos[number].image, photos[number].truth)
         photos[number] = replace(photos[number], image=green)
     return photos
 

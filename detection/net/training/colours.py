@@ -24,6 +24,11 @@ def repainted(image: Rgb, hues: Array, hue_deg: float, saturation: float, value:
     return mixed(image, moved, cv2.LUT(hsv[..., 0], hues) * where)
 
 
+def greened(image: Rgb, where: Array) -> Rgb:
+    """Red made the green of a typical unripe lychee."""
+    return repainted(image, REDDISH, 75, 0.85, 0.85, where.astype(np.float32))
+
+
 def as_table(table: Array) -> Array:
     return np.clip(table, 0, 255).astype(np.uint8).reshape(256, 1, 3)
 

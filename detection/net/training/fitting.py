@@ -11,7 +11,7 @@ from detection.batch import on_all_cores
 from detection.labels import Labelled
 from detection.model_file import Model
 from detection.net.detector import Net
-from detection.net.training.colours import REDDISH, repainted
+from detection.net.training.colours import greened
 from detection.net.training.learning import Batches, learn
 from detection.net.training.lessons import FarmLessons, PublicLessons
 from detection.net.training.network import Network
@@ -72,9 +72,7 @@ def quarter_turns(example: Example) -> Iterator[Example]:
 def orchard_like(sets: PublicSets) -> list[Example]:
     """Lychee on trees, near and from afar, ripe and repainted green; other orchards; and leaves with no fruit."""
     ripe = list(filter(is_on_a_tree, sets.lychee_examples()))
-    green = [
-        replace(e, pixels=repainted(e.pixels, REDDISH, 75, 0.85, 0.85, np.ones(e.pixels.shape[:2], "f"))) for e in ripe
-    ]
+    green = [replace(e, pixels=greened(e.pixels, np.ones(e.pixels.shape[:2]))) for e in ripe]
     afar = [Example(cv2.pyrDown(e.pixels), e.boxes / 2) for e in (*ripe, *green, *map(Example.of, sets.other_fruit))]
     return [*ripe, *green, *afar, *sets.foliage_examples()]
 
