@@ -1,8 +1,9 @@
 """Many photos at once, a thread per core."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -15,12 +16,21 @@ def cores() -> int:
 
 
 def on_all_cores(job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Results in order. Decoding and inference release the interpreter's lock, so threads are enough."""
+    """Results in order, taking items only a little ahead of them.
+
+    Decoding and inference release the interpreter's lock, so threads are enough.
+    """
     import cv2
 
     cv2.setNumThreads(1)
     pool = ThreadPoolExecutor(cores())
+    started: deque[Future[Result]] = deque()
     try:
-        yield from pool.map(job, items)
+        for item in items:
+            started.append(pool.submit(job, item))
+            if len(started) > 4 * cores():
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)

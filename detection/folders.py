@@ -1,5 +1,6 @@
 """Finding the photos among a user's files."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
@@ -28,6 +29,10 @@ LITTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}
 def is_litter(name: PurePath) -> bool:
     """What operating systems and file servers leave beside photos."""
     return any(part.startswith(".") or part.lower() in LITTER for part in name.parts)
+
+
+def printable(name: PurePath) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def files_in(paths: Iterable[Path]) -> dict[Path, PurePath]:

@@ -78,10 +78,19 @@ class Photo(Picture):
         return (lat, lon) if abs(lat) <= 90 and abs(lon) <= 180 and (lat or lon) else None
 
     @property
+    def look_deg(self) -> float | None:
+        """Which way the camera pointed, clockwise from north."""
+        with suppress(KeyError, TypeError, ValueError, ZeroDivisionError):
+            return look if 0 <= (look := float(self._gps[GPS.GPSImgDirection])) <= 360 else None
+        return None
+
+    @property
     def taken_at(self) -> datetime | None:
         """The camera's clock, with a zone only if the camera recorded one."""
         time, zone = self._details.get(Base.DateTimeOriginal), self._details.get(Base.OffsetTimeOriginal)
-        for text, layout in ((f"{time}{zone}", "%Y:%m:%d %H:%M:%S%z"), (f"{time}", "%Y:%m:%d %H:%M:%S")):
+        fraction = re.match(r"\d{0,6}", str(self._details.get(Base.SubsecTimeOriginal, "")))
+        time = f"{time}.{(fraction and fraction[0]) or 0}"
+        for text, layout in ((f"{time}{zone}", "%Y:%m:%d %H:%M:%S.%f%z"), (time, "%Y:%m:%d %H:%M:%S.%f")):
             with suppress(ValueError):
                 return datetime.strptime(text, layout)
         return None
@@ -117,6 +126,12 @@ class Photo(Picture):
             raise
         except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
             raise BadInput(DAMAGED) from error
+
+
+def is_photo(start: bytes) -> bool:
+    """By its first bytes."""
+    Image.init()
+    return any((accepts := Image.OPEN[name][1]) and accepts(start[:16]) for name in FORMATS)
 
 
 def check_size(size_bytes: int) -> None:

@@ -12,6 +12,8 @@ from detection.arrays import Mask, Rgb
 class Picture(ABC):
     width: int
     height: int
+    is_of_one_row = False  # so that fruit far behind other fruit is not wanted
+    _near: tuple[int, Rgb] | None = None
 
     @property
     def long_side(self) -> int:
@@ -21,6 +23,16 @@ class Picture(ABC):
         """The image, reduced if it is longer than `long_side`."""
         scale = min(1, (long_side or self.long_side) / self.long_side)
         return self._at((max(1, round(self.width * scale)), max(1, round(self.height * scale))))
+
+    def pixels_near(self, long_side: int) -> Rgb:
+        """A half, quarter or eighth of the image if that is near enough, since a JPEG decodes straight to those.
+
+        The result is kept for the next caller, so it must not be drawn on.
+        """
+        if not self._near or self._near[0] != long_side:
+            near = [side for level in range(4) if 0.9 <= (side := self.long_side / 2**level) / long_side <= 1.1]
+            self._near = long_side, self.pixels(int(np.ceil(near[0])) if near else long_side)
+        return self._near[1]
 
     @abstractmethod
     def _at(self, size: tuple[int, int]) -> Rgb:

@@ -51,13 +51,13 @@ class Net:
 
     def passes(self, picture: Picture) -> list["Pass"]:
         """Finest first."""
-        image = Pixels(picture.pixels(first_side(picture.long_side, self.first_side_px)))
+        image = Pixels(picture.pixels_near(self.first_side_px))
         passes = [self._look(image, picture)]
         while min(image.width, image.height) > LARGEST_PX * 0.75:
             image = Pixels(image.pixels(image.long_side // how_much_coarser(passes[-1])))
             passes.append(self._look(image, picture))
 
-        if not self.is_fruit:
+        if not self.is_fruit or (picture.is_of_one_row and has_near_fruit(passes[0])):
             return passes
         believed = passes
         finest_side = picture.long_side * min(1, np.sqrt(MOST_PIXELS / (picture.width * picture.height)))
@@ -84,17 +84,16 @@ class Pass:
     pixel_px: float  # how many of those one pixel of the pass spans
 
 
-def first_side(long_side: int, wanted: int) -> int:
-    """A half, quarter or eighth of the photo if that is near enough, since a JPEG decodes straight to those."""
-    near = [side for side in (long_side / 2**level for level in range(4)) if 0.9 <= side / wanted <= 1.1]
-    return int(np.ceil(near[0])) if near else wanted
-
-
 def how_much_coarser(last: Pass) -> int:
     """Passes overlap in the sizes that they see. A canopy whose fruit is all far smaller needs no such second look."""
     sure = last.fruit.sides[last.fruit.scores >= SURE_SCORE] / last.pixel_px
     is_canopy = len(sure) >= 30 and np.quantile(sure, 0.95) < COARSER_BY * HANDED_OVER_PX
     return LARGEST_PX // HANDED_OVER_PX if is_canopy else COARSER_BY
+
+
+def has_near_fruit(first: Pass) -> bool:
+    """Fruit so large that any too small for this pass is twice as far away."""
+    return bool(((first.fruit.sides >= 2 * CLEAR_PX * first.pixel_px) & (first.fruit.scores >= CERTAIN_SCORE)).any())
 
 
 def how_much_closer(passes: list[Pass]) -> int | None:

@@ -1,8 +1,7 @@
 """`tallyrow detect`"""
 
 import json
-import os
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import click
 from tqdm import tqdm
@@ -11,7 +10,7 @@ from detection.batch import on_all_cores
 from detection.detectors import choose_model, load_detector
 from detection.drawings import Drawings
 from detection.errors import BadInput, NotAPhoto
-from detection.folders import PHOTO_SUFFIXES, files_in
+from detection.folders import PHOTO_SUFFIXES, files_in, printable
 from detection.photos import Photo
 from detection.results import Counted, Unreadable, write_coco
 from tallyrow.cli.options import FOLDER, NEW_FILE, json_option, model_options
@@ -69,10 +68,6 @@ def detect(
         raise BadInput(
             f"{len(unreadable)} of {len(counted) + len(unreadable)} photos not counted. {first.name}: {first.error}"
         )
-
-
-def printable(name: PurePath) -> str:
-    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def report(counted: list[Counted], unreadable: list[Unreadable], as_json: bool) -> None:

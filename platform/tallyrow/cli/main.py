@@ -13,6 +13,7 @@ COMMANDS = {
     "up": "Start everything: database, broker, web server and workers.",
     "farm": "Add a farm and its owner.",
     "detect": "Find fruit in photos.",
+    "count": "Count each fruit once in a video, or in overlapping photos.",
     "evaluate": "Score a detector on labelled photos.",
     "train": "Fit a detector to your labelled photos.",
     "migrate": "Prepare a database that runs elsewhere.",
