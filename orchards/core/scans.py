@@ -20,13 +20,14 @@ class SideCount(NamedTuple):
     side: str
     ripeness: Sequence[int]  # fruit in each bin
     photos: int
+    photos_used: int
 
 
 class Scan(NamedTuple):
     """A look at one tree: the whole of it, both sides, or only one."""
 
     parts: tuple[SideCount, ...]
-    photos: int  # all that were taken; each part stands on one
+    photos: int  # all that were taken
 
     @property
     def fruit(self) -> int:

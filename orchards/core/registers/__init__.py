@@ -1,0 +1,1 @@
+"""A block's trees, from a file or from its outline."""

@@ -1,0 +1,120 @@
+"""From a CSV file or a workbook to a table."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+
+import charset_normalizer
+from python_calamine import CalamineError, CalamineWorkbook
+
+from detection.errors import BadInput
+from orchards.core.tables.headings import column_of, plain
+from orchards.core.tables.table import Table
+
+MAX_BYTES, MAX_UNPACKED_BYTES, MAX_LINES = 100_000_000, 500_000_000, 1_000_000
+HEADER_WITHIN = 50  # lines
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+ZIP, OLD_EXCEL = b"PK\3\4", b"\xd0\xcf\x11\xe0"
+Line = tuple[int, Sequence[str]]
+
+
+def read_table(name: str, content: bytes, wanted: Collection[str]) -> Table:
+    """Its header is the line that names most of the wanted columns. Other columns are passed over."""
+    check_size(name, len(content))
+    try:
+        if not content.startswith((ZIP, OLD_EXCEL)):
+            text = text_of(name, content)
+            separator = max(",;\t| ", key=lambda mark: best_header(lines_of(text, mark, strict=False), wanted)[0])
+            return table_of(name, lines_of(text, separator), wanted)
+        sheets = sorted(sheets_of(name, content), key=lambda lines: -best_header(lines, wanted)[0])
+        if len(sheets) > 1 and best_header(sheets[0], wanted)[0] == best_header(sheets[1], wanted)[0] > 0:
+            raise BadInput(f"{name} has several sheets with these columns. Save the one you mean by itself.")
+        return table_of(name, iter(sheets[0] if sheets else []), wanted)
+    except csv.Error as error:
+        raise BadInput(f"{name} can't be read as a table: {error}. Is a quotation mark left open?") from error
+
+
+def check_size(name: str, size_bytes: int) -> None:
+    if size_bytes > MAX_BYTES:
+        raise BadInput(f"{name} has {size_bytes / 1e6:.0f} MB; the limit is {MAX_BYTES / 1e6:.0f} MB.")
+
+
+def text_of(name: str, content: bytes) -> str:
+    if (decoded := charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()) is None:
+        raise BadInput(f"{name} is not text. Save it as CSV in UTF-8, or as XLSX.")
+    return str(decoded).lstrip("\ufeff").rstrip("\x1a\0")
+
+
+def lines_of(text: str, separator: str, *, strict: bool = True) -> Iterator[Line]:
+    lines = io.StringIO(text if strict else text[:100_000], newline=None)
+    padded = (line.strip(" \n") + "\n" for line in lines)
+    reader = csv.reader(padded, delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        if strict and any(cell.count("\n") and cell.count(separator) >= 2 * max(len(cells) - 1, 1) for cell in cells):
+            raise csv.Error(f"a cell that ends on line {reader.line_num} has swallowed other lines")
+        yield reader.line_num, cells
+
+
+def opened_zip(name: str, content: bytes) -> zipfile.ZipFile:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+    except zipfile.BadZipFile as error:
+        raise BadInput(f"{name} is damaged or cut short.") from error
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise BadInput(f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e6:.0f} MB.")
+    return archive
+
+
+def sheets_of(name: str, content: bytes) -> Iterator[list[Line]]:
+    if content.startswith(ZIP):
+        opened_zip(name, content)
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        for sheet in (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names):
+            rows = sheet.to_python(skip_empty_area=False, nrows=MAX_LINES + HEADER_WITHIN + 1)
+            yield [(line, list(map(as_typed, row))) for line, row in enumerate(rows, 1)]
+    except CalamineError as error:
+        raise BadInput(f"{name} is not a workbook that can be read. Is it damaged, or locked by a password?") from error
+
+
+def as_typed(value: object) -> str:
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else str(value)
+    return "" if value is None else str(value)
+
+
+def best_header(lines: Iterable[Line], wanted: Collection[str]) -> tuple[int, int]:
+    """How many wanted columns it names, and how many lines are above it."""
+    named = [len({*map(column_of, cells)} & {*wanted}) for _, cells in islice(lines, HEADER_WITHIN)] or [0]
+    return max(named), named.index(max(named))
+
+
+def table_of(name: str, lines: Iterator[Line], wanted: Collection[str], line_word: str = "line") -> Table:
+    read = list(islice(lines, MAX_LINES + HEADER_WITHIN + 1))
+    named, above = best_header(read, wanted)
+    if not named:
+        raise BadInput(f"{name} has no header line with columns such as {', '.join(islice(wanted, 5))}.")
+    header, places = read[above][1], dict[str, int]()
+    for column in wanted:
+        found = [place for place, heading in enumerate(header) if column_of(heading) == column]
+        found = [place for place in found if plain(header[place]) == plain(column)] or found
+        if len(found) > 1 and column != "id":
+            raise BadInput(f"{name} has two columns for {column}: “{header[found[0]]}” and “{header[found[1]]}”.")
+        if found:
+            places[column] = found[0]
+    width = len(header)
+    entries = [
+        (line, cells)
+        for line, cells in read[above + 1 :]
+        if cells != header and (joined := "".join(cells).strip()) and joined[:2] != "# "
+    ]
+    if len(entries) > MAX_LINES:
+        raise BadInput(f"{name} has more than the limit of {MAX_LINES:,} lines.")
+    if long := next((line for line, cells in entries if len(cells) > width and "".join(cells[width:]).strip()), None):
+        raise BadInput(f"{name}, line {long}: more cells than the header has. Does a number or a name hold a comma?")
+    columns: dict[str, Sequence[str]] = {
+        column: [cells[place] if place < len(cells) else "" for _, cells in entries] for column, place in places.items()
+    }
+    return Table(name, [line for line, _ in entries], columns, line_word)
