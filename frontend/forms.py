@@ -8,7 +8,8 @@ from detection.crops import CROPS
 from frontend.words import words_of
 from orchards.farms.models import time_zones
 from orchards.harvest.hand_counts import LEAST_M2, MOST_FRUIT, MOST_M2
-from orchards.models import Block, Cultivar, Farm, HandCount, Token
+from orchards.models import Block, Camera, Cultivar, Farm, HandCount, Pass, Rig, Run, Token
+from orchards.runs.rigs import CAMERA_FIELDS, MOST_CAMERAS
 
 DAY = forms.DateInput({"type": "date"}, "%Y-%m-%d")
 GROUPED = re.compile(r"\d{1,3}([,. '\u00a0\u202f]\d{3})+")
@@ -42,7 +43,11 @@ class BlockForm(forms.ModelForm[Block]):
         fields = ["name", "crop", "tree_count", "cultivar"]
         field_classes = {"tree_count": CountField}
         labels = {"tree_count": _("Bearing trees, or row sections")}
-        help_texts = {"tree_count": _("How many has the block? Without it, figures cover only those photographed.")}
+        help_texts = {
+            "tree_count": _(
+                "How many has the block? Without this or a register, figures cover only those photographed."
+            )
+        }
 
     def __init__(self, data: Any, instance: Block) -> None:
         super().__init__(data, instance=instance)
@@ -121,3 +126,40 @@ class TokenForm(forms.ModelForm[Token]):
 
 class ModelForm(forms.Form):
     file = forms.FileField(label=_("Model file"))
+
+
+class TrackForm(forms.Form):
+    file = forms.FileField(label=_("GPX or NMEA track, or frames.csv"))
+
+
+class RunRigForm(forms.Form):
+    def __init__(self, data: Any, run: Run) -> None:
+        super().__init__(data, initial={"rig": run.rig_id})
+        self.fields["rig"] = forms.ModelChoiceField(
+            run.farm.rigs, label=_("Rig"), required=False, empty_label=_("None")
+        )
+
+
+class PassForm(forms.Form):
+    clock_ahead_s = Pass._meta.get_field("clock_ahead_s").formfield(min_value=-4e9, max_value=4e9)
+    row = forms.CharField(
+        label=_("Row"), required=False, help_text=_("If it is of one row, and the GPS can't tell which.")
+    )
+    first_tree = forms.CharField(
+        label=_("First tree"), required=False, help_text=_("To place it by order along that tree's row, with no GPS.")
+    )
+    last_tree = forms.CharField(label=_("Last tree"), required=False, help_text=_("If it is not the row's far end."))
+
+    def __init__(self, data: Any, of_pass: Pass) -> None:
+        first, last = (tree and tree.label for tree in (of_pass.first_tree, of_pass.last_tree))
+        said = {"clock_ahead_s": of_pass.clock_ahead_s, "row": of_pass.row, "first_tree": first, "last_tree": last}
+        super().__init__(data, initial=said)
+
+
+class RigForm(forms.ModelForm[Rig]):
+    class Meta:
+        model = Rig
+        fields = ["name"]
+
+
+CameraForms: Any = forms.inlineformset_factory(Rig, Camera, fields=CAMERA_FIELDS, extra=2, max_num=MOST_CAMERAS)

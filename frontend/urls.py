@@ -2,7 +2,7 @@ from django.contrib.auth import views as auth
 from django.urls import include, path, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
-from frontend.views import accounts, blocks, farms, runs, settings, trees
+from frontend.views import accounts, blocks, farms, placing, runs, settings, trees
 
 of_a_farm = [
     path("", farms.dashboard, name="farm"),
@@ -10,6 +10,8 @@ of_a_farm = [
     path("blocks/<int:block_id>/", blocks.block, name="block"),
     path("blocks/<int:block_id>/edit/", blocks.edit_block, name="edit-block"),
     path("blocks/<int:block_id>/trees.csv", blocks.block_csv, name="block-csv"),
+    path("blocks/<int:block_id>/register/", blocks.register, name="register"),
+    path("blocks/<int:block_id>/draw/", blocks.draw, name="draw-block"),
     path("hand-counts/<int:count_id>/remove/", blocks.remove_hand_count, name="remove-hand-count"),
     path("upload/", runs.upload, name="upload"),
     path("runs/", runs.runs, name="runs"),
@@ -18,14 +20,19 @@ of_a_farm = [
     path("runs/<uuid:run_id>/finish/", runs.finish_run, name="finish-run"),
     path("runs/<uuid:run_id>/day/", runs.date_run, name="date-run"),
     path("runs/<uuid:run_id>/delete/", runs.delete_run, name="delete-run"),
+    path("runs/<uuid:run_id>/track/", placing.add_track, name="add-track"),
+    path("runs/<uuid:run_id>/rig/", placing.choose_rig, name="choose-rig"),
+    path("runs/<uuid:run_id>/passes/<int:pass_id>/", placing.correct_pass, name="pass"),
     path("trees/<int:tree_id>/", trees.tree, name="tree"),
-    path("photos/<int:file_id>/", trees.photo, name="photo"),
-    path("photos/<int:file_id>/preview.jpg", trees.preview, name="preview"),
-    path("photos/<int:file_id>/original", trees.original, name="original"),
+    path("frames/<int:frame_id>/", trees.photo, name="photo"),
+    path("frames/<int:frame_id>/preview.jpg", trees.preview, name="preview"),
+    path("files/<int:file_id>/original", trees.original, name="original"),
     path("settings/", settings.overview, name="settings"),
     path("settings/farm/", settings.details, name="farm-details"),
     path("settings/cultivars/new/", settings.cultivar, name="new-cultivar"),
     path("settings/cultivars/<int:cultivar_id>/", settings.cultivar, name="cultivar"),
+    path("settings/rigs/new/", placing.rig, name="new-rig"),
+    path("settings/rigs/<int:rig_id>/", placing.rig, name="rig"),
     path("settings/detectors/<int:detector_id>/", settings.detector, name="detector"),
     path("settings/tokens/new/", settings.new_token, name="new-token"),
     path("settings/tokens/<int:token_id>/revoke/", settings.revoke_token, name="revoke-token"),

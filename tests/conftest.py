@@ -53,6 +53,14 @@ def installation():
     started.stop()
 
 
+@pytest.fixture(scope="session")
+def film(tmp_path_factory):
+    """A simulated drive along both sides of a row of three trees, with a row behind."""
+    from tests.films import Film
+
+    return Film(tmp_path_factory.mktemp("film") / "drive.mp4")
+
+
 @pytest.fixture
 def public_data():
     if not (folder := os.environ.get("TALLYROW_TEST_DATA")):

@@ -29,7 +29,8 @@ def exif(orientation=1, taken=None, gps=None):
 def with_fruit(centres, across=44, ripeness=1.0, size=(480, 320), seed=0):
     """Leaves, with a whole fruit at each centre."""
     random = np.random.default_rng(seed)
-    image = canopy()[seed : seed + size[1], : size[0]].copy()
+    top, left = 320 * (seed // 4 % 4) + seed // 16, 480 * (seed % 4)  # so that photos of different seeds don't overlap
+    image = canopy()[top : top + size[1], left : left + size[0]].copy()
     for x, y in centres:
         skin, alpha = lychee(across, across, ripeness, random)
         window = image[y - across // 2 :, x - across // 2 :][:across, :across]

@@ -10,7 +10,7 @@ from django.urls import URLResolver, get_resolver
 
 from detection.detectors import choose_model
 from orchards.farms.tokens import issue_token
-from orchards.models import File, HandCount, Member, Role, Tree
+from orchards.models import File, Frame, HandCount, Member, Pass, Role, Tree
 from tests.grower import Grower
 
 OPEN_TO_ALL = {"healthz", "", "join/<str:secret>/", "sign-in/", "sign-out/", "password/", "api/v1/<path:rest>"}
@@ -27,11 +27,13 @@ def routes(patterns, prefix=""):
 def addresses(grower):
     """Each route filled in with this farm's ids. A route with an unknown kind of id fails here."""
     run = grower.scan({"A1": 2}).split("/")[1]
+    rig = grower.send("post", "rigs/", name="Cart", cameras=[]).json()["id"]
     grower.count_by_hand({"A1": 20})
     model = SimpleUploadedFile("ours.model", choose_model().pack())
     ids = {
         "farm": grower.farm.id, "block": grower.block, "run": run, "tree": Tree.objects.get().id,
         "file": File.objects.get().id, "count": HandCount.objects.get().id, "token": grower.farm.tokens.get().id,
+        "rig": rig, "pass": Pass.objects.get().id, "frame": Frame.objects.get().id,
         "cultivar": grower.farm.cultivars.first().id,
         "detector": grower.send("post", "detectors/", file=model).json()["id"],
     }  # fmt: skip
@@ -82,9 +84,8 @@ def test_another_farm_gets_nothing_by_guessing_ids(grower, addresses):
     ]
     run = next(address for address in ours if re.fullmatch(r"/api/v1/runs/[\w-]+/", address))
     assert opened(signed_in(other.user, grower.farm), addresses) == []
-    assert (
-        opened(signed_in(other.user, other.farm), ours + under_their_farm) == opened(other.http, ours) == [("put", run)]
-    )
+    assert opened(signed_in(other.user, other.farm), ours + under_their_farm) == [("put", run)]
+    assert opened(other.http, ours) == [("put", run)]
     assert other.http.put(run, {"block": other.block}).status_code == 409
     assert other.send("put", f"runs/{uuid.uuid4()}/", block=grower.block).status_code == 400
     assert other.send("post", "blocks/", name="X", cultivar=grower.farm.cultivars.first().id).status_code == 400

@@ -10,7 +10,7 @@ from natsort import natsorted
 
 from frontend.access import FarmRequest, farm_page
 from frontend.forms import BlockForm, HandCountForm
-from frontend.maps import block_map
+from frontend.maps import block_map, farm_sketch
 from frontend.words import words_of
 from orchards.counting.standing import seasons, standing
 from orchards.errors import Refused
@@ -18,6 +18,7 @@ from orchards.harvest.estimates import Estimate
 from orchards.harvest.hand_counts import record_hand_count
 from orchards.models import Block, HandCount, Role
 from orchards.register.api import trees_csv
+from orchards.runs.selectors import runs_in
 
 TREES_A_PAGE = 100
 
@@ -46,7 +47,7 @@ def block(request: FarmRequest, block_id: int) -> HttpResponse:
         "page": Paginator(natsorted(trees.trees, key=lambda entry: entry.tree.label), TREES_A_PAGE).get_page(
             request.GET.get("page")
         ),
-        "runs": shown.runs.all()[:10],
+        "runs": runs_in(shown)[:10],
     }
     return render(request, "frontend/block.html", context)
 
@@ -75,3 +76,16 @@ def remove_hand_count(request: FarmRequest, count_id: int) -> HttpResponse:
 @farm_page()
 def block_csv(request: FarmRequest, block_id: int) -> HttpResponse:
     return trees_csv(get_object_or_404(request.farm.blocks, id=block_id))
+
+
+@farm_page(to_see=Role.AGRONOMIST)
+def register(request: FarmRequest, block_id: int) -> HttpResponse:
+    return render(request, "frontend/register.html", {"shown": get_object_or_404(request.farm.blocks, id=block_id)})
+
+
+@farm_page(to_see=Role.AGRONOMIST)
+def draw(request: FarmRequest, block_id: int) -> HttpResponse:
+    shown = get_object_or_404(request.farm.blocks, id=block_id)
+    ring = shown.boundary["coordinates"][0][:-1] if shown.boundary and shown.boundary["type"] == "Polygon" else []
+    context = {"shown": shown, "corners": "\n".join(f"{lat:.7f}, {lon:.7f}" for lon, lat, *_ in ring)}
+    return render(request, "frontend/draw.html", context | {"map": farm_sketch(request.farm)})

@@ -10,13 +10,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from detection.photos import MAX_BYTES
+from detection import photos, videos
 from frontend.access import FarmRequest, farm_page
-from frontend.forms import RunDayForm
+from frontend.forms import RunDayForm, RunRigForm, TrackForm
+from frontend.maps import coverage_map
 from frontend.words import words_of
+from orchards.counting import coverage
 from orchards.counting.standing import counts_of_run
 from orchards.errors import Refused
-from orchards.models import Role, Run
+from orchards.models import File, Role, Run
 from orchards.register.models import crop_choices
 from orchards.runs import selectors, services
 
@@ -32,7 +34,9 @@ def upload(request: FarmRequest, run_id: UUID | None = None) -> HttpResponse:
         "run_id": run_id or uuid4(),
         "blocks": request.farm.blocks.all(),
         "crops": crop_choices(),
-        "max_bytes": MAX_BYTES,
+        "max_bytes": photos.MAX_BYTES,
+        "max_video_bytes": videos.MAX_BYTES,
+        "rigs": request.farm.rigs.all(),
     }
     return render(request, "frontend/upload.html", context)
 
@@ -48,13 +52,25 @@ def runs(request: FarmRequest) -> HttpResponse:
 @farm_page()
 def run(request: FarmRequest, run_id: UUID) -> HttpResponse:
     shown = get_object_or_404(Run.with_deleted, farm=request.farm, id=run_id)
+    is_over = shown.state in (Run.State.DONE, Run.State.FAILED)
+    if is_over and "HX-Request" in request.headers:  # the map's script runs only when a page loads
+        return HttpResponse(headers={"HX-Refresh": "true"})
     trees, detector = counts_of_run(shown), shown.analyses.get(active=True).detector
+    passes, covered = coverage.pass_reports(shown), coverage.coverage(shown) if is_over else None
     context = {
         **words_of(detector.crop),
         "run": shown,
         "detector": detector,
         "progress": selectors.progress(shown),
-        "unplaced": selectors.unplaced(shown),
+        "share_done": f"{selectors.share_done(shown):.3f}",
+        "blocks": request.farm.blocks.filter(id__in={shown.block_id, *(entry.tree.block_id for entry in trees)}),
+        "passes": passes,
+        "unplaced": coverage.unplaced(passes),
+        "coverage": covered,
+        "map": covered and coverage_map(request.farm, covered, passes),
+        "tracks": shown.files.filter(kind__in=[File.Kind.TRACK, File.Kind.TABLE], error=""),
+        "track_form": TrackForm(),
+        "rig_form": RunRigForm(None, shown) if request.farm.rigs.exists() else None,
         "unreadable": shown.files.exclude(error="").order_by("id")[:500],
         "tree_count": len(trees),
         "fruit": sum(entry.current.fruit for entry in trees if entry.current),

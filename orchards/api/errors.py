@@ -20,10 +20,23 @@ def as_response(error: Exception, context: dict[str, Any]) -> Response | None:
             {"error": _("The server's disk is full. Free some space, then send this again."), "field": None}, 507
         )
     if response := exception_handler(error, context):
-        field, problem = next(iter(response.data.items()))
-        message = " ".join(problem) if isinstance(problem, list) else problem
-        response.data = {"error": message, "field": None if field in ("detail", "non_field_errors") else field}
+        path, message = first_problem(response.data)
+        field = ".".join(part for part in path if part not in ("detail", "non_field_errors"))
+        response.data = {"error": message, "field": field or None}
     return response
+
+
+def first_problem(problems: Any) -> tuple[list[str], str]:
+    """Where it is, as in cameras, 0, facing; and what it is."""
+    if isinstance(problems, str) or (
+        all(isinstance(problem, str) for problem in problems) and isinstance(problems, list)
+    ):
+        return [], problems if isinstance(problems, str) else " ".join(problems)
+    key, within = next(
+        pair for pair in (problems.items() if isinstance(problems, dict) else enumerate(problems)) if pair[1]
+    )
+    path, message = first_problem(within)
+    return [str(key), *path], message
 
 
 @csrf_exempt

@@ -10,7 +10,7 @@ from django.db.models.functions import Now
 from orchards.models import Farm, Job
 
 BATCH = 8
-LEASE = timedelta(minutes=10)
+LEASE, LONG_LEASE = timedelta(minutes=10), timedelta(hours=1)  # linking the longest video takes some 20 minutes
 # A worker's database connection ends with it, which tells of its death at once. The lease is for one that hangs.
 HOLDER_IS_GONE = RawSQL(
     "NOT EXISTS (SELECT FROM pg_stat_activity WHERE pid = leased_by AND backend_start <= leased_at)", [], BooleanField()
@@ -27,11 +27,10 @@ def lease() -> list[Job]:
         if not jobs:
             continue
         # A job that was tried before goes alone, so that a file that kills its worker takes no others with it.
-        jobs = (
-            jobs[:1]
-            if jobs[0].attempts
-            else [j for j in jobs if j.analysis_id == jobs[0].analysis_id and not j.attempts]
-        )
+        together = [
+            job for job in jobs if job.analysis_id == jobs[0].analysis_id and is_quick(job) and not job.attempts
+        ]
+        jobs = together if jobs[0] in together else jobs[:1]
         Job.objects.filter(id__in=[job.id for job in jobs]).update(
             state=Job.State.LEASED,
             attempts=F("attempts") + 1,
@@ -44,10 +43,15 @@ def lease() -> list[Job]:
     return []
 
 
+def is_quick(job: Job) -> bool:
+    return job.kind == Job.Kind.LOOK and job.start_s is None
+
+
 def release(jobs: list[Job]) -> None:
     Job.objects.filter(id__in=[job.id for job in jobs], state=Job.State.LEASED).update(state=Job.State.WAITING)
 
 
 def release_abandoned() -> None:
     leased = Job.objects.filter(state=Job.State.LEASED)
-    leased.filter(Q(HOLDER_IS_GONE) | Q(leased_at__lt=Now() - LEASE)).update(state=Job.State.WAITING)
+    overdue = Q(kind=Job.Kind.LOOK, leased_at__lt=Now() - LEASE) | Q(leased_at__lt=Now() - LONG_LEASE)
+    leased.filter(Q(HOLDER_IS_GONE) | overdue).update(state=Job.State.WAITING)

@@ -41,7 +41,12 @@ class Analysis(Record):
 
 
 class Job(Record):
-    """A photo, or a stretch of video, to count. This table, not the broker, is the truth about work."""
+    """A step of counting a run. This table, not the broker, is the truth about work."""
+
+    class Kind(models.TextChoices):
+        LOOK = "look"  # at a photo, or a part of a video
+        LINK = "link"  # a pass
+        PLACE = "place"  # the run
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -53,15 +58,16 @@ class Job(Record):
 
     farm = models.ForeignKey(Farm, models.CASCADE, related_name="+")
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="jobs")
-    file = models.ForeignKey(File, models.CASCADE, related_name="jobs")
-    start_s = models.FloatField(default=0)
+    kind = models.CharField(max_length=8, choices=Kind, default=Kind.LOOK)
+    file = models.ForeignKey(File, models.CASCADE, null=True, related_name="jobs")
+    start_s = models.FloatField(null=True)  # of a video's part
+    of_pass = models.ForeignKey(Pass, models.CASCADE, null=True, related_name="jobs")
     state = models.CharField(max_length=8, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
     leased_at = models.DateTimeField(null=True)
     leased_by = models.IntegerField(null=True)  # the process that serves the worker's database connection
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["analysis", "file", "start_s"], name="one_job_a_stretch")]
         indexes = [
             models.Index(fields=["farm", "id"], condition=models.Q(state="waiting"), name="waiting_jobs"),
             models.Index(
@@ -76,6 +82,7 @@ class FrameResult(Record):
     fruit = models.PositiveIntegerField()
     detections = models.BinaryField()  # Detections.pack()
     unusable = models.CharField(max_length=16, blank=True)  # why it is left out, such as blur or darkness
+    view = models.BinaryField(null=True)  # View.pack(), until its pass is linked
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["analysis", "frame"], name="one_result_a_frame")]
@@ -86,8 +93,10 @@ class PassResult(Record):
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="pass_results")
     of_pass = models.ForeignKey(Pass, models.CASCADE, related_name="results")
-    distinct_fruit = models.BinaryField()  # Detections.pack()
-    motion = models.BinaryField(null=True)  # none where the frames are not linked
+    frames = ArrayField(models.BigIntegerField())  # the usable ones, in the order that they were linked
+    linked = models.BinaryField()  # Linked.pack()
+    stretches = ArrayField(models.PositiveIntegerField())  # the fruit of each
+    placing = models.JSONField(null=True)  # coverage.Placing, for a pass with no label
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["analysis", "of_pass"], name="one_result_a_pass")]
@@ -100,6 +109,9 @@ class TreeCount(Record):
     fruit = models.PositiveIntegerField()
     ripeness = ArrayField(models.PositiveIntegerField())  # readiness.distribution()
     photos = models.PositiveIntegerField()
+    photos_used = models.PositiveIntegerField()
+    frames = ArrayField(models.BigIntegerField())  # those to show for it, the best first
+    by_label = models.BooleanField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["analysis", "tree", "side"], name="one_count_a_side")]

@@ -45,7 +45,7 @@ class TreeStanding:
 
     @property
     def photos_used(self) -> int:
-        return len(self.current.parts) if self.current else 0
+        return sum(part.photos_used for part in self.current.parts) if self.current else 0
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,19 @@ class Standing:
 
     @cached_property
     def scanned(self) -> list[tuple[TreeStanding, Scan]]:
-        return [(entry, entry.current) for entry in self.trees if entry.current]
+        return [(entry, entry.current) for entry in self.trees if entry.current and self.bears(entry)]
+
+    def bears(self, entry: TreeStanding) -> bool:
+        """By the register. Fruit that was seen says so too, of a young tree or of one that died in a later season."""
+        tree, has_fruit = entry.tree, bool(entry.current and entry.current.fruit)
+        was_alive = tree.status == Tree.Status.YOUNG or self.season < (tree.status_season or 0)
+        return tree.status == Tree.Status.BEARING or (has_fruit and was_alive)
+
+    @cached_property
+    def bearing_trees(self) -> int | None:
+        """How many the block has, as stated or by its register; None if that isn't known."""
+        registered = sum(map(self.bears, self.trees)) if self.block.has_register else None
+        return max(filter(None, [self.block.tree_count, registered]), default=None)
 
     @cached_property
     def stages(self) -> readiness.Stages:
@@ -92,26 +104,32 @@ def standing(block: Block, season: int | None = None, tree: Tree | None = None) 
 
 def counts_of_run(run: Run) -> list[TreeStanding]:
     """The trees that this run counted, in natural order."""
-    if run.block is None:
-        return []
     counts = TreeCount.objects.filter(analysis__run=run, analysis__active=True)
-    trees = with_scans(run.block, Tree.objects.filter(id__in=counts.values("tree")), counts)
-    return natsorted((entry for entry in trees if entry.current), key=lambda entry: entry.tree.label)
+    trees = [
+        entry
+        for block in Block.objects.filter(id__in=counts.values("tree__block"))
+        for entry in with_scans(
+            block, block.trees.filter(id__in=counts.values("tree")), counts.filter(tree__block=block)
+        )
+    ]
+    return natsorted((entry for entry in trees if entry.current), key=lambda e: (e.tree.block_id, e.tree.label))
 
 
 def with_scans(block: Block, trees: QuerySet[Tree], counts: QuerySet[TreeCount]) -> list[TreeStanding]:
     listed = list(trees.order_by("id"))
     runs = Run.with_deleted.filter(analyses__in=counts.values("analysis")).order_by("captured_at", "created_at")
     sources = {
-        analysis: (order, (run, captured_at, state == Run.State.DONE, detector))
-        for order, (analysis, run, captured_at, state, detector) in enumerate(
-            runs.values_list("analyses", "id", "captured_at", "state", "analyses__detector")
+        analysis: (order, source)
+        for order, (analysis, *source) in enumerate(
+            runs.values_list("analyses", "id", "captured_at", "was_done", "analyses__detector")
         )
     }
     by_tree = defaultdict(list)
-    rows = counts.filter(analysis__in=sources).values_list("analysis", "tree", "side", "ripeness", "photos")
-    for analysis, tree, side, ripeness, photos in sorted(rows, key=lambda row: sources[row[0]][0]):
-        by_tree[tree].append(SideCount(*sources[analysis][1], side, ripeness, photos))
+    rows = counts.filter(analysis__in=sources).values_list(
+        "analysis", "tree", "side", "ripeness", "photos", "photos_used"
+    )
+    for analysis, tree, *count in sorted(rows, key=lambda row: sources[row[0]][0]):
+        by_tree[tree].append(SideCount._make([*sources[analysis][1], *count]))
     cultivars = {cultivar.id: cultivar for cultivar in Cultivar.objects.filter(farm=block.farm_id)}
     return [
         TreeStanding(

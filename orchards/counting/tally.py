@@ -1,51 +1,74 @@
-"""From each photo's fruit to each tree's count."""
+"""The counts of trees whose photos or videos are labelled."""
 
-from django.db.models import Count, Window
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
+import numpy as np
+
+from detection.arrays import Array
 from detection.detections import Detections
+from detection.linking.distinct import Linked
 from orchards.core.readiness import distribution
-from orchards.models import Analysis, Job, PassResult, Run, TreeCount
+from orchards.models import Analysis, TreeCount
+
+FRAMES_SHOWN = 6
 
 
-def tally(analysis: Analysis, passes: set[int]) -> None:
-    """Count these passes again. The caller holds the run's lock.
+class Candidate(NamedTuple):
+    tree: int
+    side: str
+    ripeness: Array
+    frames: list[int]
 
-    Photos of one side of a tree may show the same fruit, and they are not linked, so their sum
-    could count it twice. The fullest photo stands for the side instead.
+
+def tally(analysis: Analysis, trees: set[int]) -> None:
+    """Count these trees again. The caller holds the run's lock.
+
+    What isn't linked may show the same fruit, so the fullest photo or linked stretch stands for a side.
     """
-    fullest = (
-        analysis.frame_results.filter(frame__of_pass__in=passes, frame__of_pass__tree__isnull=False)
-        .annotate(photos=Window(Count("id"), partition_by="frame__of_pass"))
-        .order_by("frame__of_pass_id", "-fruit", "frame__file__sha256")
-        .distinct("frame__of_pass_id")
-        .values_list("frame__of_pass_id", "frame__of_pass__tree_id", "frame__of_pass__side", "detections", "photos")
-    )
-    results, counts = [], []
-    for pass_id, tree_id, side, packed, photos in fullest:
-        fruit = Detections.unpack(packed)
-        results.append(PassResult(analysis=analysis, of_pass_id=pass_id, distinct_fruit=packed))
-        ripeness = distribution(fruit.ripeness)
-        counts.append(
-            TreeCount(analysis=analysis, tree_id=tree_id, side=side, fruit=len(fruit), ripeness=ripeness, photos=photos)
+    results = analysis.frame_results.filter(frame__of_pass__tree__in=trees)
+    frames = list(
+        results.order_by("frame__file__sha256").values_list(
+            "frame__of_pass__tree", "frame__of_pass__side", "detections", "frame", "unusable", "frame__of_pass__video"
         )
-    PassResult.objects.bulk_create(
-        results,
-        update_conflicts=True,
-        unique_fields=["analysis", "of_pass"],
-        update_fields=["distinct_fruit", "updated_at"],
     )
+    photos = [
+        Candidate(tree, side, Detections.unpack(packed).ripeness, [frame])
+        for tree, side, packed, frame, unusable, video in frames
+        if not unusable and not video
+    ]
+    candidates = sorted([*stretches(analysis, trees), *photos], key=lambda candidate: -len(candidate.ripeness))
+    fullest = {(candidate.tree, candidate.side): candidate for candidate in reversed(candidates)}
+    taken = Counter((tree, side) for tree, side, *_ in frames)
     TreeCount.objects.bulk_create(
-        counts,
+        [
+            TreeCount(
+                analysis=analysis,
+                tree_id=tree,
+                side=side,
+                fruit=len(ripeness),
+                ripeness=distribution(ripeness),
+                photos=taken[tree, side],
+                photos_used=len(used),
+                frames=used[:: -(-len(used) // FRAMES_SHOWN)],
+                by_label=True,
+            )
+            for tree, side, ripeness, used in fullest.values()
+        ],
         update_conflicts=True,
         unique_fields=["analysis", "tree", "side"],
-        update_fields=["fruit", "ripeness", "photos", "updated_at"],
+        update_fields=["fruit", "ripeness", "photos", "photos_used", "frames", "by_label", "updated_at"],
     )
 
 
-def settle(run: Run) -> None:
-    """A finished run with no jobs left is done. The caller holds its lock."""
-    if (
-        run.state == Run.State.PROCESSING
-        and not Job.objects.filter(analysis__run=run, state__in=Job.UNFINISHED).exists()
+def stretches(analysis: Analysis, trees: set[int]) -> Iterator[Candidate]:
+    results = analysis.pass_results.filter(of_pass__tree__in=trees).exclude(of_pass__video__error__gt="")
+    for tree, side, packed, frames in results.order_by("of_pass").values_list(
+        "of_pass__tree", "of_pass__side", "linked", "frames"
     ):
-        run.change(state=Run.State.DONE)
+        if frames:
+            linked = Linked.unpack(packed)
+            in_fullest = linked.frames["stretch"] == linked.fruit_by_stretch.argmax()
+            ripeness = linked.counted["ripeness"][in_fullest[linked.counted["frame"]]]
+            yield Candidate(tree, side, ripeness, np.array(frames)[in_fullest].tolist())

@@ -5,13 +5,13 @@ import logging
 from celery import shared_task
 from kombu.exceptions import OperationalError
 
-from orchards.counting.leases import release_abandoned
+from orchards.counting.leases import LONG_LEASE, release_abandoned
 from orchards.counting.work import work_once
 
 log = logging.getLogger(__name__)
 
 
-@shared_task(time_limit=540)
+@shared_task(time_limit=LONG_LEASE.total_seconds() - 60)
 def work() -> None:
     if work_once():
         wake_workers()

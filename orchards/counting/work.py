@@ -1,26 +1,27 @@
 """What a worker does with its jobs."""
 
 import logging
+from typing import Any
 
 from django.db import transaction
 from django.db.models.functions import Now
 
-from detection.detections import Detections
 from detection.detectors import Detector
 from detection.errors import BadInput
-from detection.photos import Photo
 from orchards.counting import leases
 from orchards.counting.detectors import loaded
-from orchards.counting.tally import settle, tally
-from orchards.models import Analysis, Frame, FrameResult, Job, Run
+from orchards.counting.linking import link_pass, store_link
+from orchards.counting.looking import look, store_looks
+from orchards.counting.placing import place_run, store_placing
+from orchards.counting.steps import locked, settle
+from orchards.models import Analysis, Job, Run
 
 MOST_ATTEMPTS = 5
 log = logging.getLogger(__name__)
-Outcome = Detections | str  # the fruit, or why the file can't be counted
 
 
 def work_once() -> bool:
-    """Count one batch. False if there was none."""
+    """Do one batch. False if there was none."""
     if not (jobs := leases.lease()):
         return False
     analysis = jobs[0].analysis
@@ -28,10 +29,8 @@ def work_once() -> bool:
         detector = loaded(analysis.detector.model.name)
     except (BadInput, FileNotFoundError) as error:
         log.exception("The detector of run %s can't be loaded", analysis.run_id)
-        fail(
-            analysis,
-            f"The run's detector can't be loaded. {error if isinstance(error, BadInput) else 'Its file is gone.'}",
-        )
+        cause = error if isinstance(error, BadInput) else "Its file is gone."
+        fail(analysis, f"The run's detector can't be loaded. {cause}")
         return True
     try:
         record(analysis, {job: outcome(job, detector) for job in jobs})
@@ -41,40 +40,39 @@ def work_once() -> bool:
     return True
 
 
-def outcome(job: Job, detector: Detector) -> Outcome:
+def outcome(job: Job, detector: Detector) -> Any:
+    """What the job found, or the reason why it can't be done."""
     if job.attempts >= MOST_ATTEMPTS:
-        return f"Counting this file failed {MOST_ATTEMPTS} times, so it was left out."
+        what = "this file" if job.file_id else "the run's linked frames"
+        return BadInput(f"Counting {what} failed {MOST_ATTEMPTS} times, and was given up.")
     try:
-        with job.file.original.open() as original:
-            return detector.detect(Photo(original.read()))
+        if job.kind == Job.Kind.LOOK:
+            return look(job, detector)
+        return link_pass(job) if job.kind == Job.Kind.LINK else place_run(job.analysis)
     except BadInput as error:
-        return str(error)
+        return error
 
 
 @transaction.atomic
-def record(analysis: Analysis, outcomes: dict[Job, Outcome]) -> None:
+def record(analysis: Analysis, outcomes: dict[Job, Any]) -> None:
     """Only a job's first outcome is kept, should two workers come to hold it."""
-    run = Run.with_deleted.select_for_update(no_key=True).get(id=analysis.run_id)
-    unfinished = set(
-        Job.objects.filter(id__in=[job.id for job in outcomes], state__in=Job.UNFINISHED).values_list("id", flat=True)
-    )
-    found: dict[int, Detections] = {}
-    for job, result in outcomes.items():
-        if job.id in unfinished and isinstance(result, str):
-            job.change(state=Job.State.FAILED)
-            job.file.change(error=result)
-        elif job.id in unfinished and isinstance(result, Detections):
-            found[job.file_id] = result
-    frames = list(Frame.objects.filter(file__in=found))
-    FrameResult.objects.bulk_create(
-        FrameResult(
-            analysis=analysis, frame=frame, fruit=len(found[frame.file_id]), detections=found[frame.file_id].pack()
-        )
-        for frame in frames
-    )
-    Job.objects.filter(id__in=unfinished, file__in=found).update(state=Job.State.DONE, updated_at=Now())
-    tally(analysis, {frame.of_pass_id for frame in frames})
-    settle(run)
+    run = locked(analysis.run_id)
+    unfinished = set(Job.objects.filter(id__in=[job.id for job in outcomes], state__in=Job.UNFINISHED))
+    done = {job: found for job, found in outcomes.items() if job in unfinished and not isinstance(found, BadInput)}
+    for job in outcomes.keys() & unfinished - done.keys():
+        if not job.file:
+            return fail(analysis, str(outcomes[job]))
+        job.change(state=Job.State.FAILED)
+        job.file.change(error=str(outcomes[job]))
+    if looks := {job: found for job, found in done.items() if job.kind == Job.Kind.LOOK}:
+        store_looks(analysis, looks)
+    for job, found in done.items():
+        if job.kind == Job.Kind.LINK:
+            store_link(found)
+        elif job.kind == Job.Kind.PLACE:
+            store_placing(analysis, run, found)
+    Job.objects.filter(id__in=[job.id for job in done]).update(state=Job.State.DONE, updated_at=Now())
+    return settle(run)
 
 
 @transaction.atomic

@@ -94,7 +94,7 @@ class Estimate:
 
     @property
     def bearing_trees(self) -> int:
-        return max(self.standing.block.tree_count or 0, self.trees_scanned)
+        return max(self.standing.bearing_trees or 0, self.trees_scanned)
 
     @property
     def trees(self) -> int:
@@ -103,7 +103,7 @@ class Estimate:
 
     @property
     def is_whole_block(self) -> bool:
-        return self.standing.block.tree_count is not None and self.trees == self.bearing_trees
+        return self.standing.bearing_trees is not None and self.trees == self.bearing_trees
 
     @property
     def weight_g(self) -> float:

@@ -1,6 +1,7 @@
 import csv
 from typing import Any
 
+import numpy as np
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
@@ -9,11 +10,14 @@ from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
+from shapely.geometry import mapping
 
 from orchards.api.base import FarmViewSet, OfThisFarm
+from orchards.core.earth import usual_spacing_m
 from orchards.core.spreadsheets import as_text
 from orchards.counting.standing import standing
 from orchards.models import Block, Cultivar, Role, Tree
+from orchards.register import importing
 
 
 class CultivarSerializer(serializers.ModelSerializer[Cultivar]):
@@ -27,7 +31,20 @@ class BlockSerializer(serializers.ModelSerializer[Block]):
 
     class Meta:
         model = Block
-        fields = ["id", "name", "crop", "cultivar", "tree_count", "updated_at"]
+        fields = [
+            "id",
+            "name",
+            "crop",
+            "cultivar",
+            "tree_count",
+            "area_ha",
+            "boundary",
+            "row_direction_deg",
+            "row_spacing_m",
+            "tree_spacing_m",
+            "updated_at",
+        ]
+        read_only_fields = ["boundary", "row_direction_deg", "row_spacing_m", "tree_spacing_m"]
 
     def validate_crop(self, crop: str) -> str:
         if isinstance(self.instance, Block) and crop != self.instance.crop:
@@ -44,7 +61,50 @@ class BlockSerializer(serializers.ModelSerializer[Block]):
 class TreeSerializer(serializers.ModelSerializer[Tree]):
     class Meta:
         model = Tree
-        fields = ["label", "row", "position", "lat", "lon", "status"]
+        fields = ["label", "row", "position", "lat", "lon", "status", "cultivar"]
+
+
+class RegisterSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField()
+    crs = serializers.CharField(max_length=100, allow_blank=True, default="")
+    remove_absent = serializers.BooleanField(default=False)
+    preview = serializers.BooleanField(default=False)
+
+
+class LayoutSerializer(serializers.Serializer[Any]):
+    corners = serializers.ListField(
+        child=serializers.ListField(
+            child=serializers.FloatField(min_value=-180, max_value=180), min_length=2, max_length=2
+        ),
+        min_length=3,
+        max_length=2000,
+    )
+    row_direction_deg = serializers.FloatField(min_value=0, max_value=360)
+    row_spacing_m = serializers.FloatField(min_value=0.5, max_value=50)
+    tree_spacing_m = serializers.FloatField(min_value=0.5, max_value=50)
+    preview = serializers.BooleanField(default=False)
+
+    def validate_corners(self, corners: list[list[float]]) -> list[list[float]]:
+        if not all(abs(lat) <= 90 and abs(lon) <= 180 for lat, lon in corners):
+            raise serializers.ValidationError(_("A corner is out of range. Give latitude first, then longitude."))
+        return corners
+
+
+def described(changes: importing.Changes, preview: bool) -> dict[str, Any]:
+    counts = {"trees": len(changes.trees), "added": changes.added, "changed": changes.changed}
+    others = {
+        "absent": [tree.label for tree in changes.absent],
+        "new_cultivars": [one.name for one in changes.new_cultivars],
+    }
+    if not preview:
+        return counts | others
+    listed = [[tree.label, tree.row, tree.position, tree.lat, tree.lon, tree.status] for tree in changes.trees]
+    spacing_m = usual_spacing_m(np.array([(tree.lat, tree.lon) for tree in changes.trees if tree.lat is not None]))
+    return (
+        counts
+        | others
+        | {"preview": listed, "spacing_m": spacing_m, "boundary": changes.boundary and mapping(changes.boundary)}
+    )
 
 
 class Cultivars(mixins.ListModelMixin, FarmViewSet):
@@ -69,6 +129,22 @@ class Blocks(
     @action(detail=True)
     def trees(self, request: Request, pk: str) -> Response:
         return self.listed(self.get_object().trees.order_by("id"), TreeSerializer)
+
+    @action(detail=True, methods=["post"])
+    def register(self, request: Request, pk: str) -> Response:
+        block, asked = self.get_object(), self.checked(RegisterSerializer)
+        register = importing.register_in(
+            block=block, name=asked["file"].name, content=asked["file"].read(), crs=asked["crs"]
+        )
+        if asked["preview"]:
+            return Response(described(importing.changes_to(block, register), True))
+        changes = importing.import_register(block=block, register=register, remove_absent=asked["remove_absent"])
+        return Response(described(changes, False))
+
+    @action(detail=True, methods=["post"])
+    def layout(self, request: Request, pk: str) -> Response:
+        block, asked = self.get_object(), self.checked(LayoutSerializer)
+        return Response(described(importing.lay_out_block(block=block, **asked), asked["preview"]))
 
     def trees_csv(self, request: Request, pk: int) -> HttpResponse:
         return trees_csv(self.get_object())

@@ -1,9 +1,13 @@
+import re
+
+import shapely
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from detection.crops import CROPS, PICKING_COLOUR
+from orchards.core.earth import area_ha
 from orchards.farms.models import Farm
 from orchards.records import NOT_DELETED, Deletable, Record
 
@@ -42,6 +46,11 @@ class Cultivar(Record):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def names(self) -> list[str]:
+        """Its name in each script, and any in brackets."""
+        return [name.strip() for name in re.findall(r"[ -'*-~]+|[^ -~]+", self.name)]
+
 
 class Block(Deletable):
     farm = models.ForeignKey(Farm, models.CASCADE, related_name="blocks")
@@ -54,6 +63,7 @@ class Block(Deletable):
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(MOST_TREES)],
     )
+    has_register = models.BooleanField(default=False, editable=False)  # so its trees are all that it has
     boundary = models.JSONField(null=True, blank=True)  # a GeoJSON geometry, WGS 84
     row_direction_deg = models.FloatField(null=True, blank=True)  # clockwise from north; side `a` is on its left
     row_spacing_m = models.FloatField(null=True, blank=True)
@@ -65,6 +75,10 @@ class Block(Deletable):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def area_ha(self) -> float | None:
+        return area_ha(shapely.geometry.shape(self.boundary)) if self.boundary else None
 
 
 class Tree(Deletable):
@@ -83,6 +97,7 @@ class Tree(Deletable):
     lat = models.FloatField(null=True)
     lon = models.FloatField(null=True)
     status = models.CharField(max_length=16, choices=Status, default=Status.BEARING)
+    status_season = models.PositiveSmallIntegerField(null=True)  # in which its status last changed
     cultivar = models.ForeignKey(Cultivar, models.RESTRICT, null=True)  # if not its block's
 
     class Meta:

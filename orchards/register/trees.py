@@ -1,26 +1,22 @@
 """Trees by their labels."""
 
-import unicodedata
-
 from django.utils.translation import gettext as _
 
+from orchards.core.tables.table import label as tidy
 from orchards.errors import Refused
 from orchards.models import Block, Tree
 
 
-def tidy(label: str) -> str:
-    """Apple's file names spell é as two characters, and keyboards as one."""
-    return unicodedata.normalize("NFC", label).strip()
-
-
-def tree_or_new(*, block: Block, label: str) -> Tree:
+def tree_or_new(*, block: Block | None, label: str) -> Tree:
+    if not block:
+        raise Refused(_("A tree's label needs a run that names its block."), "tree")
     return Tree.objects.get_or_create(block=block, label=tidy(label))[0]
 
 
-def tree_named(*, block: Block, label: str) -> Tree:
+def tree_named(*, block: Block, label: str, field: str = "tree") -> Tree:
     """As someone typed it: letter case matters only where it tells two trees apart."""
     alike = list(block.trees.filter(label__iexact=tidy(label)))
     found = [tree for tree in alike if tree.label == tidy(label)] or alike
     if len(found) != 1:
-        raise Refused(_("%(block)s has nothing labelled “%(label)s”.") % {"block": block.name, "label": label}, "tree")
+        raise Refused(_("%(block)s has nothing labelled “%(label)s”.") % {"block": block.name, "label": label}, field)
     return found[0]

@@ -1,3 +1,4 @@
+from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -5,6 +6,20 @@ from orchards.core.scans import WHOLE
 from orchards.farms.models import Device, Farm
 from orchards.records import Deletable, Record
 from orchards.register.models import Block, Tree
+
+
+def within(limit: float) -> list[BaseValidator]:
+    return [MinValueValidator(-limit), MaxValueValidator(limit)]
+
+
+def clock_ahead_field() -> "models.FloatField[float | None, float | None]":
+    return models.FloatField(
+        _("clock ahead of GPS by, seconds"),
+        null=True,
+        blank=True,
+        validators=within(4e9),
+        help_text=_("Negative if it is behind. Leave it empty to have it found."),
+    )
 
 
 class Side(models.TextChoices):
@@ -19,7 +34,13 @@ class Rig(Deletable):
     """A vehicle's cameras."""
 
     farm = models.ForeignKey(Farm, models.CASCADE, related_name="rigs")
-    name = models.CharField(max_length=200)
+    name = models.CharField(_("name"), max_length=200)
+
+    class Meta:
+        ordering = ["name", "id"]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Camera(Record):
@@ -29,13 +50,16 @@ class Camera(Record):
         DOWN = "down", _("down")
 
     rig = models.ForeignKey(Rig, models.CASCADE, related_name="cameras")
-    name = models.CharField(max_length=64)
-    facing = models.CharField(max_length=8, choices=Facing)
-    ahead_of_antenna_m = models.FloatField(default=0)
-    right_of_antenna_m = models.FloatField(default=0)
-    clock_ahead_s = models.FloatField(default=0)
+    name = models.CharField(
+        _("name"), max_length=64, help_text=_("As in frames.csv, or as its files' folder is named.")
+    )
+    facing = models.CharField(_("facing"), max_length=8, choices=Facing)
+    ahead_of_antenna_m = models.FloatField(_("ahead of the antenna, m"), default=0, validators=within(20))
+    right_of_antenna_m = models.FloatField(_("right of the antenna, m"), default=0, validators=within(20))
+    clock_ahead_s = clock_ahead_field()
 
     class Meta:
+        ordering = ["name"]
         constraints = [models.UniqueConstraint(fields=["rig", "name"], name="one_camera_a_name")]
 
 
@@ -43,7 +67,7 @@ class Run(Deletable):
     """One field session. The client chooses its id."""
 
     class State(models.TextChoices):
-        OPEN = "open", _("receiving photos")
+        OPEN = "open", _("receiving files")
         PROCESSING = "processing", _("counting")
         DONE = "done", _("done")
         FAILED = "failed", _("failed")
@@ -52,13 +76,14 @@ class Run(Deletable):
     farm = models.ForeignKey(Farm, models.CASCADE, related_name="runs")
     block = models.ForeignKey(Block, models.RESTRICT, null=True, related_name="runs")  # none if positions will tell
     name = models.CharField(max_length=200, blank=True)
-    rig = models.ForeignKey(Rig, models.RESTRICT, null=True)
+    rig = models.ForeignKey(Rig, models.RESTRICT, null=True, blank=True, related_name="runs")
     device = models.ForeignKey(Device, models.SET_NULL, null=True)
     state = models.CharField(max_length=16, choices=State, default=State.OPEN)
     error = models.TextField(blank=True)
     # As stated, or else the time of its last photo, or else when it was sent.
     captured_at = models.DateTimeField()
     captured_at_is_stated = models.BooleanField(default=False)
+    was_done = models.BooleanField(default=False)  # its counts stand while it is placed again
 
     class Meta:
         ordering = ["-captured_at", "-created_at"]
@@ -93,20 +118,33 @@ class File(Record):
 
 
 class Pass(Record):
-    """The photos given for one tree and side, or one camera's frames in order. Fruit is linked only within a pass."""
+    """A video, a camera's folder of photos, or the photos of one tree and side. Fruit is linked only within one."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="passes")
     tree = models.ForeignKey(Tree, models.RESTRICT, null=True, related_name="passes")
     side = models.CharField(max_length=8, choices=Side, default=Side.BOTH)
     camera = models.CharField(max_length=64, blank=True)
-    row = models.CharField(max_length=64, blank=True)
+    folder = models.CharField(max_length=500, blank=True)
+    video = models.OneToOneField(File, models.CASCADE, null=True, related_name="video_pass")
+    # What a person says of it, where positions are missing or not enough.
+    row = models.CharField(_("row"), max_length=64, blank=True)
+    first_tree = models.ForeignKey(Tree, models.RESTRICT, null=True, related_name="+")
+    last_tree = models.ForeignKey(Tree, models.RESTRICT, null=True, related_name="+")
+    clock_ahead_s = clock_ahead_field()
 
     class Meta:
+        ordering = ["id"]
         constraints = [
             models.UniqueConstraint(
-                fields=["run", "tree", "side", "camera", "row"], nulls_distinct=False, name="one_pass_a_view"
+                fields=["run", "tree", "side", "camera", "folder", "video"],
+                nulls_distinct=False,
+                name="one_pass_a_view",
             )
         ]
+
+    @property
+    def name(self) -> str:
+        return self.video.name if self.video else " ".join(filter(None, [self.folder, self.camera]))
 
 
 class Frame(Record):
@@ -117,11 +155,12 @@ class Frame(Record):
     offset_s = models.FloatField(default=0)  # into its video
     width = models.PositiveIntegerField()  # upright
     height = models.PositiveIntegerField()
-    taken_at = models.DateTimeField(null=True)
+    taken_at = models.DateTimeField(null=True)  # by the camera's clock; of a video, only its first frame has it
     lat = models.FloatField(null=True)
     lon = models.FloatField(null=True)
-    heading_deg = models.FloatField(null=True)
-    fix = models.CharField(max_length=16, blank=True)
+    heading_deg = models.FloatField(null=True)  # of the vehicle
+    look_deg = models.FloatField(null=True)  # of the camera
+    is_rtk = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["file", "offset_s"], name="one_frame_a_moment")]

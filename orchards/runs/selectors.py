@@ -2,9 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, FilteredRelation, Q, QuerySet, Sum
+from django.db.models import Count, F, FilteredRelation, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
-from orchards.models import FrameResult, Job, Run
+from orchards.models import Block, File, Job, Run, TreeCount
 
 
 class Progress(NamedTuple):
@@ -12,35 +13,44 @@ class Progress(NamedTuple):
     counted: int
     unreadable: int
 
-    @property
-    def ended(self) -> int:
-        return self.counted + self.unreadable
-
 
 def progress(run: Run) -> Progress:
-    files = run.files.aggregate(all=Count("id"), unreadable=Count("id", filter=~Q(error="")))
-    counted = Job.objects.filter(analysis__run=run, analysis__active=True, state=Job.State.DONE).count()
-    return Progress(files["all"], counted, files["unreadable"])
+    waiting = Job.objects.filter(analysis__run=run, state__in=Job.UNFINISHED).exclude(file=None).values("file")
+    counts = run.files.aggregate(
+        files=Count("id"),
+        counted=Count("id", filter=Q(error="") & ~Q(id__in=waiting)),
+        unreadable=Count("id", filter=~Q(error="")),
+    )
+    return Progress(**counts)
+
+
+def share_done(run: Run) -> float:
+    jobs = Job.objects.filter(analysis__run=run).aggregate(
+        all=Count("id"), left=Count("id", filter=Q(state__in=Job.UNFINISHED))
+    )
+    return 1 - jobs["left"] / max(jobs["all"], 1)
+
+
+def runs_in(block: Block) -> QuerySet[Run]:
+    counted = TreeCount.objects.filter(tree__block=block).values("analysis__run")
+    return block.farm.runs.filter(Q(block=block) | Q(id__in=counted))
 
 
 def images(run: Run) -> QuerySet[Any]:
-    """The run's files in the order they came, each with its frame's details and its fruit."""
-    active = Q(frames__results__analysis=run.analyses.get(active=True).id)
-    return run.files.annotate(
-        result=FilteredRelation("frames__results", condition=active),
-        width=F("frames__width"),
-        height=F("frames__height"),
-        lat=F("frames__lat"),
-        lon=F("frames__lon"),
-        taken_at=F("frames__taken_at"),
-        tree=F("frames__of_pass__tree__label"),
-        tree_id=F("frames__of_pass__tree_id"),
-        side=F("frames__of_pass__side"),
-        fruit=F("result__fruit"),
+    """The run's photos, videos and unreadable files in the order they came, each with its first frame's details."""
+    analysis = run.analyses.get(active=True)
+    of_photo = analysis.frame_results.filter(frame=OuterRef("frame_id"), frame__of_pass__video=None)
+    of_video = analysis.pass_results.filter(of_pass__video=OuterRef("id"), stretches__len=1)
+    files = run.files.filter(Q(kind__in=[File.Kind.PHOTO, File.Kind.VIDEO]) | ~Q(error=""))
+    return files.annotate(
+        first=FilteredRelation("frames", condition=Q(frames__offset_s=0)),
+        frame_id=F("first__id"),
+        **{field: F(f"first__{field}") for field in ("width", "height", "lat", "lon", "taken_at")},
+        tree=F("first__of_pass__tree__label"),
+        tree_id=F("first__of_pass__tree_id"),
+        side=F("first__of_pass__side"),
+        unusable=Subquery(of_photo.values("unusable")),
+        fruit=Coalesce(
+            Subquery(of_photo.values("fruit")), Subquery(of_video.values("stretches__0")), output_field=IntegerField()
+        ),
     ).order_by("id")
-
-
-def unplaced(run: Run) -> dict[str, int]:
-    """Photos that belong to no tree, and their fruit."""
-    results = FrameResult.objects.filter(analysis__run=run, analysis__active=True, frame__of_pass__tree=None)
-    return results.aggregate(photos=Count("id"), fruit=Sum("fruit", default=0))

@@ -1,16 +1,18 @@
 """Rules for every request."""
 
+import re
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from detection.photos import MAX_BYTES
+from detection import photos, videos
 
 Handler = Callable[[HttpRequest], HttpResponse]
 POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+TAKES_VIDEO = re.compile("/api/v1/runs/[0-9a-f-]{36}/files/")
 ENVELOPE_BYTES = 100_000  # the form fields around a file
 
 
@@ -28,8 +30,9 @@ def limit_request_size(handle: Handler) -> Handler:
 
     def within_limit(request: HttpRequest) -> HttpResponse:
         size = int(request.META.get("CONTENT_LENGTH") or 0)
-        if size > MAX_BYTES + ENVELOPE_BYTES:
-            error = f"The file has {size / 1e6:.0f} MB; the limit is {MAX_BYTES / 1e6:.0f} MB."
+        limit = videos.MAX_BYTES if TAKES_VIDEO.fullmatch(request.path) else photos.MAX_BYTES
+        if size > limit + ENVELOPE_BYTES:
+            error = f"The file has {size / 1e6:,.0f} MB; the limit is {limit / 1e6:,.0f} MB."
             return JsonResponse({"error": error, "field": "file"}, status=413)
         return handle(request)
 

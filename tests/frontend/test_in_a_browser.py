@@ -1,42 +1,24 @@
-import io
 import re
 
-import numpy as np
 import pytest
 import requests
-from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
 from frontend.maps import FRUIT_COLOURS, READY_COLOURS
 from orchards.simulation.orchard import simulate_block
 from tallyrow.demo import BLOCKS
+from tests.frontend.browsing import sign_in, spot_of
 from tests.photos import photo_of
 from tests.servers import Installation
-
-expect.set_options(timeout=60_000)
-
-
-def sign_in(page, farm):
-    page.goto("/")
-    page.get_by_label("Username").fill(farm.username)
-    page.get_by_label("Password").fill(farm.password)
-    page.get_by_role("button", name="Sign in").click()
 
 
 def choose_folder(page, folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-    page.get_by_role("link", name="Upload photos").click()
+    page.get_by_role("link", name="Upload a run").click()
     page.get_by_label("Its name").fill("North")
     page.locator("#folder").set_input_files(folder)
-
-
-def spot_of(page, colour):
-    """A point of the map that has this colour, if any has."""
-    pixels = np.asarray(Image.open(io.BytesIO(page.locator("#map").screenshot())).convert("RGB"))
-    found = np.argwhere((pixels == ImageColor.getrgb(colour)).all(2))
-    return {"x": int(found[len(found) // 4, 1]), "y": int(found[len(found) // 4, 0])} if len(found) > 200 else None
 
 
 def test_from_a_folder_of_photos_to_a_map_and_a_yield(page, installation, tmp_path):

@@ -109,7 +109,8 @@ def test_errors_name_the_field(grower):
     answers = {
         "side": grower.upload(grower.open_run(), photo_of(1), side="left"),
         "crop": grower.send("post", "blocks/", name="X", crop="durian"),
-        "block": grower.send("put", f"runs/{uuid.uuid4()}/"),
+        "block": grower.send("put", f"runs/{uuid.uuid4()}/", block=0),
+        "cameras.0.facing": grower.send("post", "rigs/", name="Cart", cameras=[{"name": "1", "facing": "up"}]),
         "tree": grower.send("post", f"blocks/{grower.block}/hand-counts/", tree="Z9", fruit=1),
         "fruit": grower.send("post", f"blocks/{grower.block}/hand-counts/", tree="Z9", fruit=-1),
     }
@@ -117,7 +118,8 @@ def test_errors_name_the_field(grower):
 
 
 def test_an_oversized_request_is_refused_by_its_length(grower):
-    assert grower.http.post(f"/api/v1/{grower.open_run()}files/", CONTENT_LENGTH="900000000").status_code == 413
+    assert grower.http.post(f"/api/v1/{grower.open_run()}files/", CONTENT_LENGTH="33000000000").status_code == 413
+    assert grower.http.post("/api/v1/detectors/", CONTENT_LENGTH="900000000").status_code == 413
 
 
 def test_a_file_that_could_not_be_written_is_not_acknowledged(grower, monkeypatch):

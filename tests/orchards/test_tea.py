@@ -47,7 +47,7 @@ def test_a_tea_blocks_pages_speak_of_shoots_and_sections(grower, seen, client):
         f"blocks/{grower.block}/",
         f"runs/{file.run_id}/",
         f"trees/{Tree.objects.first().id}/",
-        f"photos/{file.id}/",
+        f"frames/{file.frames.get().id}/",
     ):
         text = strip_tags(re.sub(r"<script.*?</script>", "", client.get(home + page).text, flags=re.S)).lower()
         assert "shoots" in text and not re.findall(r"fruit|\btrees?\b|ripe|drop", text), page

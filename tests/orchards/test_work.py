@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from detection.detectors import choose_model
 from detection.photos import Photo
-from orchards.counting import leases, work
+from orchards.counting import leases, looking, work
 from orchards.counting.detectors import loaded
 from orchards.models import Job
 from tests.grower import Grower
@@ -39,7 +39,7 @@ def test_a_lease_ends_with_its_holder_and_not_before(grower):
 
 def test_a_file_that_always_breaks_the_worker_fails_alone(grower, monkeypatch):
     run, poison = upload(grower, 3), photo_of(2, 1)
-    monkeypatch.setattr(work, "Photo", lambda content: 1 / 0 if content == poison else Photo(content))
+    monkeypatch.setattr(looking, "Photo", lambda content: 1 / 0 if content == poison else Photo(content))
     grower.send("post", f"{run}finish/")
     crashes = 0
     for _ in range(12):

@@ -7,7 +7,10 @@ const COPY_NUMBER = /\s*\(\d+\)$/;
 const LAST_NUMBER = /(?<=.)[ _-]+\d+$/;
 const CAMERA_NAME = /^(_?(img|dsc|dscn|dscf|dji|pxl|gopr|mvimg)[_-]?\d|\d{8}[_-]\d{6})/i;
 const CAMERA_FOLDER = /^(dcim|\d{3}[a-z_][a-z0-9_]{4})$/i;
+const VIDEO = /\.(mp4|mov|m4v)$/i;
+const PLACING = /\.(gpx|nmea|nma|ubx|log)$|(^|\/)frames[^/]*\.(csv|tsv|txt|xlsx)$/i;
 
+export const isVideo = (path) => VIDEO.test(path);
 export const isLitter = (path) => LITTER.test(path);
 const stemOf = (path) => path.split("/").at(-1).replace(/\.[^.]*$/, "").replace(COPY_NUMBER, "").trim();
 export const hasCameraName = (path) => CAMERA_NAME.test(stemOf(path));
@@ -26,6 +29,7 @@ function foldersOf(path, mayBeTree) {
 }
 
 export function labelOf(path, rule) {
+  if (rule === "none" || PLACING.test(path)) return { tree: "", side: "whole" };
   const byFolder = rule === "folder" || rule === "path";
   const [folders, folderSide] = foldersOf(path, byFolder);
   const stem = stemOf(path);
@@ -40,14 +44,15 @@ export function labelOf(path, rule) {
       [tree, side] = [shorter, side ?? earlierSide];
     }
   }
-  return { tree: rule === "none" ? "" : tree.trim(), side: (side ?? folderSide ?? "whole").toLowerCase() };
+  return { tree: tree.trim(), side: (side ?? folderSide ?? "whole").toLowerCase() };
 }
 
-/** Folders are trees when the photos' own names don't tell trees apart. */
-export function likelyRule(paths) {
+/** A drive has no labels. Folders are trees when the photos' own names don't tell trees apart. */
+export function likelyRule(paths, hasRegister) {
+  if (paths.some((path) => isVideo(path) || PLACING.test(path))) return "none";
   const trees = (rule) => new Set(paths.map((path) => labelOf(path, rule).tree)).size;
   const folderCount = trees("path");
-  if (folderCount < 2) return "file";
+  if (folderCount < 2) return hasRegister && paths.some(hasCameraName) ? "none" : "file";
   const namesRepeat = new Set(paths.map(stemOf)).size < paths.length;
   const namesAreLabels = !namesRepeat && paths.length > 4 * folderCount && !paths.some(hasCameraName);
   return namesAreLabels ? "file" : trees("folder") < folderCount ? "path" : "folder";

@@ -1,18 +1,14 @@
 // The upload page: choosing a folder, previewing its labels, and sending it through the API.
-import { hasCameraName, isLitter, labelOf, likelyRule } from "./labels.js";
+import { Stop, call as callApi } from "./api.js";
+import { hasCameraName, isLitter, isVideo, labelOf, likelyRule } from "./labels.js";
+import { byId, element, sayer } from "./page.js";
 
 const AT_ONCE = 4;
-const TRIES = 4;
 const PREVIEW_ROWS = 300;
 
 const form = document.getElementById("upload");
-const byId = (id) => document.getElementById(id);
-const say = (key, values = {}) => form.dataset[key].replace(/\{(\w+)\}/g, (_, name) => values[name].toLocaleString());
-const element = (tag, ...children) => {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-};
+const say = sayer(form);
+const call = (...request) => callApi(form, ...request);
 const run = `runs/${form.dataset.run}/`;
 
 let chosen = []; // { file, path, tree, side, sent }
@@ -25,7 +21,7 @@ function choose(found) {
   const order = new Intl.Collator(undefined, { numeric: true });
   chosen = found.filter(({ path }) => !isLitter(path)).sort((a, b) => order.compare(a.path, b.path));
   litter = found.length - chosen.length;
-  byId("rule").value = likelyRule(chosen.map(({ path }) => path));
+  byId("rule").value = likelyRule(chosen.map(({ path }) => path), "register" in byId("block").selectedOptions[0].dataset);
   preview();
   byId("preview").scrollIntoView({ block: "nearest" });
 }
@@ -38,7 +34,7 @@ async function filesUnder(entry) {
   return (await Promise.all(children.map(filesUnder))).flat();
 }
 
-const isTooLarge = ({ file }) => file.size > Number(form.dataset.maxBytes);
+const isTooLarge = ({ file, path }) => file.size > Number(isVideo(path) ? form.dataset.maxVideoBytes : form.dataset.maxBytes);
 
 function preview() {
   const rule = byId("rule").value;
@@ -63,24 +59,6 @@ function showNewBlock() {
 
 // Sending
 
-class Stop extends Error {} // a failure that every other file would meet too
-
-async function call(method, path, body, tries = TRIES) {
-  // From the cookie, since signing in again in another tab changes it.
-  const headers = { "X-Farm": form.dataset.farm, "X-CSRFToken": document.cookie.match(/tallyrow_csrf=([^;]*)/)?.[1] };
-  if (body && !(body instanceof FormData)) [body, headers["Content-Type"]] = [JSON.stringify(body), "application/json"];
-  for (let attempt = 1; ; attempt++) {
-    const response = await fetch(form.dataset.api + path, { method, headers, body }).catch(() => null);
-    const answer = await response?.json().catch(() => null);
-    if (response?.ok && answer) return answer;
-    if (response?.status === 401) throw new Stop(say("signedOut"));
-    if (answer?.error) throw new (response.status === 400 || response.status === 413 ? Error : Stop)(answer.error);
-    if (response?.status === 413) throw new Error(say("tooLarge"));
-    if (attempt >= tries) throw new Stop(say("offline"));
-    await new Promise((resolve) => setTimeout(resolve, 500 * 2 ** attempt));
-  }
-}
-
 function complain(text) {
   byId("problems").append(element("li", text));
 }
@@ -93,7 +71,8 @@ async function openRun() {
     block.add(new Option(made.name, made.id, true, true));
   }
   const name = chosen[0].path.includes("/") ? chosen[0].path.split("/")[0].slice(0, 200) : "";
-  await call("PUT", run, { block: Number(block.value), name });
+  const rig = byId("rig") ? { rig: Number(byId("rig").value) || null } : {};
+  await call("PUT", run, { block: Number(block.value) || null, crop: block.selectedOptions[0].dataset.crop, name, ...rig });
   history.replaceState(null, "", form.dataset.resumePage); // a reload goes on with this run
 }
 

@@ -1,0 +1,80 @@
+// A map of trees. It has no base map, so it calls no outside host.
+import { LngLatBounds, Map, NavigationControl, Popup, ScaleControl } from "./vendor/maplibre-gl/maplibre-gl.mjs";
+
+const EQUATOR_M = 40075017;
+const point = (coordinates, properties) => ({ type: "Feature", properties, geometry: { type: "Point", coordinates } });
+const source = (features) => ({ type: "geojson", data: { type: "FeatureCollection", features } });
+const shapes = (geometries) => source(geometries.map((geometry) => ({ type: "Feature", geometry })));
+const pairsIn = (nested) => (typeof nested[0] === "number" ? [nested] : nested.flatMap(pairsIn));
+
+/** Each tree and spot has a place `at` and a `text`; a tree also has a `label` and a colour for each layer. */
+export function treeMap(container, { trees = [], spots = [], routes = [], outlines = [], spacingM = 5, toScale = true }, layer) {
+  const places = [...trees, ...spots].map(({ at }) => at).concat(pairsIn([routes, outlines.map((shape) => shape.coordinates ?? [])]));
+  const bounds = places.reduce((all, at) => all.extend(at), new LngLatBounds());
+  const parallelM = EQUATOR_M * Math.cos(((places[0]?.[1] ?? 0) * Math.PI) / 180);
+  const zoomFor = (spacingPx) => Math.min(24, Math.log2((spacingPx * parallelM) / 512 / spacingM));
+  const radius = ["interpolate", ["exponential", 2], ["zoom"], zoomFor(3), 1.3, zoomFor(120), 44];
+  const outline = ["interpolate", ["linear"], ["zoom"], zoomFor(4), 0, zoomFor(14), 1];
+  const short = (label) => (label.length > 7 ? `…${label.slice(-5)}` : label);
+  delete container.dataset.drawn;
+  const map = new Map({
+    container,
+    ...(places.length ? { bounds, fitBoundsOptions: { padding: 44, maxZoom: zoomFor(80) } } : { zoom: 16 }),
+    maxZoom: zoomFor(120),
+    attributionControl: false,
+    cooperativeGestures: true,
+    dragRotate: false,
+    style: {
+      version: 8,
+      sources: {
+        outlines: shapes(outlines),
+        routes: shapes(routes.map((coordinates) => ({ type: "LineString", coordinates }))),
+        trees: { ...source(trees.map(({ at, ...tree }) => point(at, { ...tree, short: short(tree.label) }))), maxzoom: 22 },
+        spots: source(spots.map(({ at, ...spot }) => point(at, spot))),
+      },
+      layers: [
+        { id: "outlines", type: "line", source: "outlines", paint: { "line-color": "#1f5c3a", "line-width": 2 } },
+        { id: "routes", type: "line", source: "routes", paint: { "line-color": "#4c554d", "line-dasharray": [3, 2] } },
+        {
+          id: "trees",
+          type: "circle",
+          source: "trees",
+          paint: { "circle-radius": radius, "circle-color": ["get", layer], "circle-stroke-width": outline, "circle-stroke-color": "#4c554d" },
+        },
+        {
+          id: "spots",
+          type: "circle",
+          source: "spots",
+          paint: { "circle-radius": 5, "circle-color": ["get", "colour"], "circle-stroke-width": 1, "circle-stroke-color": "#fff" },
+        },
+        {
+          id: "labels",
+          type: "symbol",
+          source: "trees",
+          minzoom: zoomFor(44),
+          layout: { "text-field": ["get", "short"], "text-font": ["sans-serif"], "text-size": 12, "text-padding": 0 },
+          paint: { "text-color": "#1c241e", "text-halo-color": "#fff", "text-halo-width": 1.5 },
+        },
+      ],
+    },
+  });
+  map.addControl(new NavigationControl({ showCompass: false }));
+  if (toScale) map.addControl(new ScaleControl());
+  const popup = new Popup({ closeButton: false, offset: 14 });
+  map.on("mousemove", ["spots", "trees"], ({ features: [found] }) => {
+    map.getCanvas().style.cursor = "pointer";
+    popup.setLngLat(found.geometry.coordinates).setText(found.properties.text).addTo(map);
+  });
+  map.on("mouseleave", ["spots", "trees"], () => {
+    map.getCanvas().style.cursor = "";
+    popup.remove();
+  });
+  map.on("idle", () => (container.dataset.drawn = map.getPaintProperty("trees", "circle-color")[1]));
+  return map;
+}
+
+/** The trees of the API's preview of a register. */
+export const previewed = (preview) =>
+  preview
+    .filter((tree) => tree[3] !== null)
+    .map(([label, , , lat, lon, status]) => ({ label, text: label, at: [lon, lat], plain: status === "bearing" ? "#8fd175" : "#b9b4aa" }));
