@@ -2,13 +2,12 @@
 
     python -m benchmarks.drives FOLDER
 
-Videos are filmed into FOLDER the first time, which takes some minutes. The method was tuned on seeds 1 to 3 only.
-It needs `pip install supervision` for ByteTrack.
+Videos are filmed into FOLDER the first time, which takes some minutes. The method was tuned on other seeds.
+It needs `pip install trackers` for ByteTrack, which runs with its defaults.
 """
 
 import subprocess
 import time
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +15,7 @@ import click
 import numpy as np
 import psutil
 import supervision
+from trackers import ByteTrackTracker
 
 from benchmarks.films import Film
 from benchmarks.placing import filmed, placed, score, track_of
@@ -27,20 +27,20 @@ from detection.videos import Video
 from orchards.simulation.drive import PHONE, RTK
 from tallyrow.cli.up import OURSELVES
 
-ROW_SEEDS = (101, 102, 103, 104)
-BLOCKS = [("block", 101, "left"), ("block", 102, "left"), ("block", 103, "left"), ("block", 101, "right")]
-BLOCKS += [("hillside", 104, "left")]
+ROW_SEEDS = (201, 202, 203, 204, 205, 206)
+BLOCKS = [("block", 201, "left"), ("block", 202, "left"), ("block", 203, "left"), ("block", 201, "right")]
+BLOCKS += [("hillside", 204, "left")]
 TRACKS = 20  # draws of a phone's error for each drive
 
 
-def byte_track(frames: list[Detections], per_second: float) -> Counter[int]:
-    """How many frames each of its tracks has."""
-    tracker, lengths = supervision.ByteTrack(frame_rate=per_second), Counter[int]()
+def byte_track(frames: list[Detections], per_second: float) -> int:
+    """How many tracks it confirms."""
+    tracker, tracks = ByteTrackTracker(frame_rate=per_second), set[int]()
     for fruit in frames:
         corners = np.hstack([fruit.boxes[:, :2], fruit.boxes[:, :2] + fruit.boxes[:, 2:]])
         found = supervision.Detections(corners, confidence=fruit.scores, class_id=np.zeros(len(fruit), int))
-        lengths.update(tracker.update_with_detections(found).tracker_id.tolist())
-    return lengths
+        tracks.update(track for track in tracker.update(found).tracker_id.tolist() if track >= 0)
+    return len(tracks)
 
 
 def counting(folder: Path) -> None:
@@ -51,7 +51,7 @@ def counting(folder: Path) -> None:
         same = [frame.fruit for frame in counted.frames]
         every = list(on_all_cores(detector.detect, Video(film.path).frames()))
         tracks = byte_track(same, len(same) / film.drive.duration_s), byte_track(every, film.per_second)
-        counts = [len(counted.linked.counted), *map(len, tracks)]
+        counts = [len(counted.linked.counted), *tracks]
         rows.append([seed, visible, *(100 * (count / visible - 1) for count in counts)])
     rows.append(["mean size", None, *np.abs(np.array(rows)[:, 2:]).mean(0).tolist()])  # type: ignore[list-item]
     headings = ["Seed", "Visible fruit", "Tallyrow", "ByteTrack, same frames", "ByteTrack, every frame"]
@@ -69,12 +69,12 @@ def placing(folder: Path) -> None:
             scores = np.sum([score(placed(film, filmed(counted), track).trees, truth) for track in tracks], 0)
             shares += (100 * scores[[0, 1]] / scores.sum()).tolist()
         rows.append([f"{kind} {seed}, facing {facing}", *shares])
-    rows.append(["mean", *np.mean([row[1:] for row in rows], 0).tolist()])
+    rows.append(["mean", *np.array([row[1:] for row in rows]).mean(0).tolist()])
     table("Fruit by its tree, %; the rest is unplaced", ["Drive", "RTK right", "wrong", "Phone right", "wrong"], rows)
 
 
 def speed(folder: Path) -> None:
-    film, peak = Film.of("full-hd", 105, folder), 0
+    film, peak = Film.of("full-hd", 205, folder), 0
     started = time.perf_counter()
     with subprocess.Popen([*OURSELVES, "count", film.path], stdout=subprocess.DEVNULL) as command:
         while command.poll() is None:

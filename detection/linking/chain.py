@@ -37,7 +37,7 @@ class Chain:
         self.readings: dict[int, Reading] = {}
         self.same_fruit = DisjointSet()  # only of ids that were found to be one fruit
         self._kept: list[Kept] = []
-        self._places = np.zeros((len(views), 2))
+        self._places = np.zeros((64, 2))
         self._nearest: dict[int, tuple[Kept, Array]] = {}  # by stretch: where it has got to, and the odometer there
         self._current: Kept | None = None
         self._fruit_found = 0
@@ -110,6 +110,8 @@ class Chain:
         return first_kept(frame, view, np.arange(self._fruit_found - len(view.fruit), self._fruit_found))
 
     def _keep(self, kept: Kept) -> None:
+        if len(self._kept) == len(self._places):
+            self._places = np.vstack([self._places, self._places])
         self._places[len(self._kept)] = kept.place
         self._kept.append(kept)
         kept.stretch.append(kept)

@@ -65,11 +65,14 @@ class Linked:
 def link(views: Sequence[View], *, has_ground: bool = True, in_order: bool = True) -> Linked:
     """`views` may load each one on demand: only a few are needed at a time."""
     chain = Chain(views, has_ground=has_ground)
-    order = range(len(views)) if in_order or len(views) > ANY_ORDER_UP_TO else linking_order(views)
-    for frame in order:
+    for frame in range(len(views)) if in_order or len(views) > ANY_ORDER_UP_TO else linking_order(views):
         chain.add(frame)
+    return linked_by(chain)
 
-    frames = np.zeros(len(views), FRAME)
+
+def linked_by(chain: Chain) -> Linked:
+    order = list(chain.readings)
+    frames = np.zeros(len(order), FRAME)
     frames["stretch"] = SKIPPED
     last_turn = {id(chain.readings[frame].stretch): turn for turn, frame in enumerate(order)}
     numbers: dict[int, int] = {}

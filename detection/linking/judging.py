@@ -68,7 +68,7 @@ def judged_stretch(stretch: list[Kept], same_fruit: DisjointSet) -> tuple[Array,
     steps = [kept.walked - kept.parent.walked for kept in stretch if kept.parent]
     worth = np.clip(np.median(steps or [0]) / USUAL_STEP, 1, 4)  # a photo stands for several frames of a video
     misses, sureness = sightings.times_among(missed(stretch)), sightings.total(sightings.all["score"] - EVEN_SCORE)
-    fruit["verdict"][~is_believed(worth * sightings.times, worth * misses, worth * sureness)] = DOUBTFUL
+    fruit["verdict"][~is_believed(sightings.times, misses, sureness, worth)] = DOUBTFUL
     fruit["verdict"][is_behind(sightings, fruit["side"], row_ends)] = BEHIND
     fruit["verdict"][sightings.total(2 * sightings.all["on_ground"] - 1) > 0] = FALLEN
 
@@ -90,14 +90,11 @@ def is_behind(sightings: Sightings, sides: Array, row_ends: Array) -> Array:
     return behind
 
 
-def is_believed(times: Array, misses: Array, sureness: Array) -> Array:
-    """Dozens of frames give dozens of chances for a mistake, so a fruit must be found in most that should show it.
-
-    One that leaves hide for much of the way counts if the detector was sure enough when it did show.
-    """
-    return (times > misses) | (
-        (sureness >= SURENESS_A_LOOK * np.minimum(times + misses, MOST_LOOKS)) & ((times > 1.5) | (misses < 3))
-    )
+def is_believed(times: Array, misses: Array, sureness: Array, worth: float) -> Array:
+    """Dozens of frames give dozens of chances for a mistake, so a fruit found once or twice must be found surely."""
+    is_sure = worth * sureness >= SURENESS_A_LOOK * np.minimum(worth * (times + misses), MOST_LOOKS)
+    is_repeated = (times > 2) | ((times == 2) & (sureness > 2 * SURENESS_A_LOOK))
+    return is_repeated | (times > misses) | (is_sure & ((worth > 1.5) | (worth * misses < 3)))
 
 
 def missed(stretch: list[Kept]) -> Array:

@@ -1,5 +1,6 @@
 """Counting one pass from its files, with no server."""
 
+import io
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -12,8 +13,9 @@ from detection.detections import Detections
 from detection.detectors import Detector
 from detection.errors import BadInput, NotAPhoto
 from detection.folders import PHOTO_SUFFIXES, files_in, printable
+from detection.linking.chain import Chain
 from detection.linking.choosing import chosen_frames
-from detection.linking.distinct import Linked, link
+from detection.linking.distinct import Linked, link, linked_by
 from detection.linking.looking import Look, look_at
 from detection.linking.views import View, ViewsOnDemand
 from detection.photos import Photo
@@ -71,20 +73,21 @@ def count_pass(frames: Iterable[Source], detector: Detector, *, has_ground: bool
         except BadInput as error:
             return source.name, source.offset_s, error
 
-    used, left_out, starts = [], {}, []
-    with tempfile.TemporaryFile() as spool:  # views are kept out of memory, which then stays flat
+    def load(start: int) -> View:
+        spool.seek(start)
+        return pickle.load(spool)
+
+    used, left_out, starts = [], {}, list[int]()
+    chain = Chain(ViewsOnDemand(starts, load), has_ground=has_ground)
+    with tempfile.TemporaryFile() as spool:  # views are kept out of memory
         for name, offset_s, seen in on_all_cores(look, frames):
             if isinstance(seen, Look) and seen.view:
                 used.append(Used(name, offset_s, seen.fruit))
-                starts.append(spool.tell())
+                starts.append(spool.seek(0, io.SEEK_END))
                 pickle.dump(seen.view, spool)
+                if in_order:
+                    chain.add(len(used) - 1)
             elif not isinstance(seen, NotAPhoto) or Path(name).suffix.lower() in PHOTO_SUFFIXES:
                 left_out[name] = seen.fault if isinstance(seen, Look) else str(seen)
-
-        def load(index: int) -> View:
-            spool.seek(starts[index])
-            return pickle.load(spool)
-
-        return CountedPass(
-            link(ViewsOnDemand(len(used), load), has_ground=has_ground, in_order=in_order), used, left_out
-        )
+        linked = linked_by(chain) if in_order else link(chain.views, has_ground=has_ground, in_order=False)
+    return CountedPass(linked, used, left_out)

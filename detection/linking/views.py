@@ -63,14 +63,15 @@ class View:
 class ViewsOnDemand(Sequence[View]):
     """A long pass's views, of which only the latest used are in memory."""
 
-    def __init__(self, count: int, load: Callable[[int], View]) -> None:
-        self._count, self._load = count, lru_cache(maxsize=32)(load)
+    def __init__(self, keys: Sequence[int], load: Callable[[int], View]) -> None:
+        """`keys` may go on growing."""
+        self._keys, self._load = keys, lru_cache(maxsize=32)(load)
 
     def __len__(self) -> int:
-        return self._count
+        return len(self._keys)
 
     def __getitem__(self, index: int) -> View:  # type: ignore[override]
-        return self._load(range(self._count)[index])
+        return self._load(self._keys[index])
 
 
 def is_inside(places: Array, half: Array, margin: Array | float) -> Array:

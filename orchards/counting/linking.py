@@ -32,19 +32,19 @@ def link_pass(job: Job) -> PassResult:
     usable = set(results.values_list("frame", flat=True))
     frames = [frame for frame in frames_in_order(job.of_pass) if frame in usable]
 
-    def load(index: int) -> View:
+    def load(frame: int) -> View:
         fields = "view", "detections", "frame__width", "frame__height"
-        view, packed, width, height = results.values_list(*fields).get(frame=frames[index])
+        view, packed, width, height = results.values_list(*fields).get(frame=frame)
         if view is not None:
             return View.unpack(view, Detections.unpack(packed), width, height)
-        with File.objects.get(frames=frames[index]).original.open() as original:
+        with File.objects.get(frames=frame).original.open() as original:
             return view_of(Photo(original.read()), Detections.unpack(packed))
 
     is_fruit, in_order = (
         CROPS[job.analysis.detector.crop].is_fruit,
         bool(job.of_pass.video_id or not job.of_pass.tree_id),
     )
-    linked = link(ViewsOnDemand(len(frames), load), has_ground=is_fruit, in_order=in_order)
+    linked = link(ViewsOnDemand(frames, load), has_ground=is_fruit, in_order=in_order)
     found = {"frames": frames, "linked": linked.pack(), "stretches": linked.fruit_by_stretch.tolist()}
     return PassResult(analysis=job.analysis, of_pass=job.of_pass, **found)
 

@@ -145,6 +145,11 @@ def test_a_drawn_block_is_measured_on_the_ellipsoid_and_planted_in_rows():
     assert trees[0]["lat"] > trees[-1]["lat"] and trees[0]["lon"] < trees[-1]["lon"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_accents_are_not_taken_for_chinese(encoding):
+    assert read_register("t", "tree\nLeë Gâdô\nTotal\n".encode(encoding)).trees == [{"label": "Leë Gâdô"}]
+
+
 def test_counts_may_group_their_digits():
     table = read_table("t", b"tree;hand count\nA;1.200\nB;1 200\nC;1200,0\nD;NA", ["tree", "hand_count"])
     assert table.counts("hand_count").tolist() == pytest.approx([1200, 1200, 1200, np.nan], nan_ok=True)

@@ -16,10 +16,12 @@ from orchards.core.placing.sweeps import Sweep, grouped
 PHONE_ERROR_M, PHONE_WANDER_S, REACH_M = 2.5, 120, 9
 EXACT_WITHIN = 0.3  # crown radii, for a good receiver and the register together
 CELLS_A_CROWN, MOST_CELLS = 4, 45
-POINTS_A_STEP, STEP_WEIGHT = 60, 3  # points of one step are not independent; together they weigh as this many
+POINTS_A_STEP, STEP_WEIGHT = 60, 4  # points of one step are not independent; together they weigh as this many
 FRONT_OF_CROWN = 0.4  # radii; a camera sees the near side
 STRAY = 0.08  # how likely foliage is outside any crown, against inside one
-FREEDOM = 0.25  # what a wandering correction gains a step merely by fitting crowns' own shapes
+FREEDOM = 0.15  # what a wandering correction gains a step merely by fitting crowns' own shapes
+SEEN_WITHIN_M, SEEN_WITHIN = 3, 4  # so many metres and so many crown radii
+NEXT_TO_NONE, CLEAR_AT, UNSEEN = 3, np.array([0, 0.8, 1.6, 2.4]), 0.25
 SURE = 0.8
 STEADIED = 0.5  # the share of a phone's wandering that an odometer leaves
 CROWN = 0.85
@@ -29,6 +31,7 @@ class Step(NamedTuple):
     time_s: float
     points: Array  # each should be near a trunk
     crown_m: float
+    is_clear: bool = False  # nothing was seen, so none should be
 
 
 class Match(NamedTuple):
@@ -46,18 +49,27 @@ class Match(NamedTuple):
 AS_GIVEN = Match(np.zeros(1), np.zeros(1, complex), np.ones(1), 0)
 
 
-def steps_in(sweep: Sweep, plan: Plan) -> list[Step]:
-    """One for each crown radius of travel."""
+def steps_in(sweep: Sweep, plan: Plan, along: Array) -> list[Step]:
+    """One for each crown radius of travel, of the frames that are `along` a row."""
     crown_m = float(np.median(plan.crowns_m[plan.nearest(sweep.places)[0]]))
     if sweep.is_lone:
         return [Step(sweep.times_s[0], aim_of(sweep, plan)[None], crown_m)]
-    points = (sweep.places + FRONT_OF_CROWN * crown_m * sweep.looks)[sweep.leaf_turns] + sweep.leaf_offsets
-    steps = (np.abs(np.diff(sweep.places, prepend=sweep.places[0])).cumsum() / crown_m).astype(int)[sweep.leaf_turns]
-    return [
-        Step(sweep.times_s[sweep.leaf_turns[some]].mean(), points[some[:: -(-len(some) // POINTS_A_STEP)]], crown_m)
-        for some in grouped(steps, steps.max(initial=-1) + 1)
-        if len(some)
-    ]
+    walked = np.abs(np.diff(sweep.places, prepend=sweep.places[0])).cumsum()
+    is_near = along[sweep.leaf_turns] & (np.abs(sweep.leaf_offsets) < SEEN_WITHIN_M + SEEN_WITHIN * crown_m)
+    turns, offsets = sweep.leaf_turns[is_near], sweep.leaf_offsets[is_near]
+    points = (sweep.places + FRONT_OF_CROWN * crown_m * sweep.looks)[turns] + offsets
+    abreast = np.clip(walked[turns] + (offsets * sweep.travels[turns].conj()).real, 0, walked[-1])
+    middles = np.searchsorted(walked, np.arange(crown_m / 2, walked[-1] + crown_m / 2, crown_m)).clip(
+        0, len(walked) - 1
+    )
+    steps = []
+    for turn, some in zip(middles, grouped((abreast / crown_m).astype(int), len(middles)), strict=True):
+        if len(some) > NEXT_TO_NONE:
+            steps.append(Step(sweep.times_s[turn], points[some[:: -(-len(some) // POINTS_A_STEP)]], crown_m))
+        elif along[turn]:
+            ray = sweep.places[turn] + sweep.looks[turn] * crown_m * CLEAR_AT
+            steps.append(Step(sweep.times_s[turn], ray, crown_m, is_clear=True))
+    return steps
 
 
 def aim_of(sweep: Sweep, plan: Plan) -> Array:
@@ -109,11 +121,15 @@ def fit_of(step: Step, plan: Plan, axis: Array) -> Array:
     # Crowns are round, but are drawn with a bell across and a bell along, which is many times quicker.
     trunks = (plan.sites[near] - centre)[plan.is_standing[near], None]
     east, north = (np.exp(-(((ground - at) / (CROWN * step.crown_m)) ** 4)) for at in (trunks.real, trunks.imag))
-    in_crown = np.log(STRAY + np.minimum(north.T @ east, 1)).astype(np.float32)
+    crowns = np.minimum(north.T @ east, 1)
+    likely = np.log(1 - (1 - UNSEEN) * crowns if step.is_clear else STRAY + crowns).astype(np.float32)
     total = np.zeros((len(axis), len(axis)), np.float32)
     for left, bottom in zip((cells.real + margin).astype(int), (cells.imag + margin).astype(int), strict=True):
-        total += in_crown[bottom : bottom + len(axis), left : left + len(axis)]
-    return np.exp(total * (1 if len(step.points) == 1 else STEP_WEIGHT / max(len(step.points), POINTS_A_STEP / 2)))
+        total += likely[bottom : bottom + len(axis), left : left + len(axis)]
+    return np.exp(
+        total
+        * (1 if step.is_clear or len(step.points) == 1 else STEP_WEIGHT / max(len(step.points), POINTS_A_STEP / 2))
+    )
 
 
 def smoothed(fits: list[Array], times_s: Array, prior: Array, error_cells: float) -> tuple[list[Array], float]:

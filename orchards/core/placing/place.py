@@ -62,7 +62,7 @@ def corrected(choices: list[list[Sweep]], plan: Plan, placed: list[Placed]) -> I
     fits = []
     for sweeps, unsteadiness in zip(choices, (1, STEADIED), strict=False):
         along = list(zip(sweeps, is_along_rows(sweeps, plan), strict=True))
-        steps = [step for sweep, frames in along for step in steps_in(sweep.with_leaves_of(frames), plan)]
+        steps = [step for sweep, frames in along for step in steps_in(sweep, plan, frames)]
         if steps and len(choices) > 1:
             fits.append((matched(steps, plan, unsteadiness=unsteadiness if all_linked(sweeps) else 1), along))
         else:
@@ -86,7 +86,7 @@ def by_order(number: int, filmed: Filmed, plan: Plan) -> list[Visit]:
         raise Unplaceable(Problem.NO_TREES)
     row, way = order.straightened(plan, filmed.row)
     if sweep := order.along_row(number, filmed, row, way):
-        match = matched(steps_in(sweep, row), row, error_m=order.SPACING_M / 8)
+        match = matched(steps_in(sweep, row, np.ones(len(sweep.frames), bool)), row, error_m=order.SPACING_M / 8)
         visits = visits_of(sweep.moved(np.interp(sweep.times_s, match.times_s, match.corrections)), row)
     else:
         visits = order.one_a_tree(number, filmed, row, way)

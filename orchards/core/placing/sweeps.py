@@ -39,10 +39,6 @@ class Sweep:
     def fruit_places(self) -> Array:
         return self.places[self.fruit_turns] + self.fruit_offsets
 
-    def with_leaves_of(self, frames: Array) -> Self:
-        kept = frames[self.leaf_turns]
-        return replace(self, leaf_turns=self.leaf_turns[kept], leaf_offsets=self.leaf_offsets[kept])
-
     def moved(self, corrections: Array) -> Self:
         return replace(self, places=self.places + corrections)
 

@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from detection.arrays import Array
-from orchards.core.placing.matching import aim_of
+from orchards.core.placing.matching import SEEN_WITHIN, SEEN_WITHIN_M, aim_of
 from orchards.core.placing.plan import Plan, xy
 from orchards.core.placing.sweeps import Sweep, grouped
 
 ASKEW = np.cos(np.radians(35))  # travel further than this from a row's line is a turn
 CANDIDATES = 12
-REACH_M, REACH = 3, 4  # to a trunk: so many metres and so many crown radii
 ON_TREE = 1.7  # crown radii
 LEAST_LEAVES = 5  # or the camera saw nothing where the tree should be
 HALF_VIEW = 0.6  # of the distance
@@ -55,7 +54,7 @@ def visits_of(sweep: Sweep, plan: Plan) -> Iterator[Visit]:
 def lone_visit(sweep: Sweep, plan: Plan) -> Iterator[Visit]:
     metres, found = plan.index.query(xy(aim_of(sweep, plan)), 2)
     tree, look = plan.located[found[0]], sweep.looks.mean()
-    is_near = metres[0] < (REACH_M if np.isnan(look) else 0) + ON_TREE * plan.crowns_m[tree]
+    is_near = metres[0] < (SEEN_WITHIN_M if np.isnan(look) else 0) + ON_TREE * plan.crowns_m[tree]
     if is_near and metres[0] < CLEARLY_NEAREST * metres[1] and plan.is_standing[tree]:
         seen = sweep.frames, complex(np.nan_to_num(look)), (-np.inf, np.inf), sweep.fruit, np.zeros(len(sweep.fruit))
         yield Visit(int(tree), sweep.of_pass, *seen)
@@ -73,7 +72,7 @@ def visits_in_leg(sweep: Sweep, plan: Plan, turns: Array, fruit: Array, leaves: 
         if len(of_leaves.get(tree, ())) < LEAST_LEAVES:
             continue
         facing, crown_m, own = np.flatnonzero(fronts == tree), plan.crowns_m[tree], of_fruit.get(tree, fruit[:0])
-        for one in np.split(facing, np.flatnonzero(np.diff(walked[facing]) > 2 * REACH * crown_m) + 1):
+        for one in np.split(facing, np.flatnonzero(np.diff(walked[facing]) > 2 * SEEN_WITHIN * crown_m) + 1):
             one = one[np.argsort(np.abs(places[one] - plan.sites[tree]), kind="stable")]
             to_trunk, look = plan.sites[tree] - places[one[0]], complex(looks[one].mean())
             right = -1j * look / abs(look) if look else np.nan_to_num(plan.alongs[tree]) or 1
@@ -81,7 +80,7 @@ def visits_in_leg(sweep: Sweep, plan: Plan, turns: Array, fruit: Array, leaves: 
             in_view_m = HALF_VIEW * max(abs((to_trunk / travels[one[0]]).imag) - crown_m / 2, 0)
             ends = np.array([walked[0] - in_view_m, walked[-1] + in_view_m]) - abreast
             low, high = sorted(ends * np.copysign(1, (travels[one[0]] / right).real) / crown_m)
-            here = own[np.abs(fruit_walked[own] - abreast) < np.ptp(walked[one]) + REACH * crown_m]
+            here = own[np.abs(fruit_walked[own] - abreast) < np.ptp(walked[one]) + SEEN_WITHIN * crown_m]
             across = ((fruit_places[here] - plan.sites[tree]) / right).real / crown_m
             yield Visit(
                 tree, sweep.of_pass, sweep.frames[turns[one]], look, (low, high), sweep.fruit[fruit[here]], across
@@ -102,5 +101,5 @@ def in_front(places: Array, looks: Array, plan: Plan) -> Array:
     is_ahead = ((plan.sites[trees] - places[:, None]) * looks[:, None].conj()).real >= 0.3 * metres * np.abs(
         looks[:, None]
     )
-    is_seen = is_ahead & (metres < REACH_M + REACH * plan.crowns_m[trees])
+    is_seen = is_ahead & (metres < SEEN_WITHIN_M + SEEN_WITHIN * plan.crowns_m[trees])
     return np.where(is_seen.any(1), trees[np.arange(len(places)), is_seen.argmax(1)], -1)

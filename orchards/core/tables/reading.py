@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
-import charset_normalizer
+import chardet
 from python_calamine import CalamineError, CalamineWorkbook
 
 from detection.errors import BadInput
@@ -15,7 +15,8 @@ from orchards.core.tables.table import Table
 
 MAX_BYTES, MAX_UNPACKED_BYTES, MAX_LINES = 100_000_000, 500_000_000, 1_000_000
 HEADER_WITHIN = 50  # lines
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252"]
+TOTALS = {"total", "totals", "grand total", "sum", "合计", "总计"}
 ZIP, OLD_EXCEL = b"PK\3\4", b"\xd0\xcf\x11\xe0"
 Line = tuple[int, Sequence[str]]
 
@@ -42,9 +43,9 @@ def check_size(name: str, size_bytes: int) -> None:
 
 
 def text_of(name: str, content: bytes) -> str:
-    if (decoded := charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()) is None:
+    if not (encoding := chardet.detect(content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]):
         raise BadInput(f"{name} is not text. Save it as CSV in UTF-8, or as XLSX.")
-    return str(decoded).lstrip("\ufeff").rstrip("\x1a\0")
+    return content.decode(encoding, "replace").lstrip("\ufeff").rstrip("\x1a\0")
 
 
 def lines_of(text: str, separator: str, *, strict: bool = True) -> Iterator[Line]:
@@ -91,6 +92,12 @@ def best_header(lines: Iterable[Line], wanted: Collection[str]) -> tuple[int, in
     return max(named), named.index(max(named))
 
 
+def is_entry(cells: Sequence[str]) -> bool:
+    """Not an empty line, a comment or a total."""
+    first = next(filter(None, map(str.strip, cells)), "")
+    return bool(first) and first[:2] != "# " and first.casefold().rstrip(":") not in TOTALS
+
+
 def table_of(name: str, lines: Iterator[Line], wanted: Collection[str], line_word: str = "line") -> Table:
     read = list(islice(lines, MAX_LINES + HEADER_WITHIN + 1))
     named, above = best_header(read, wanted)
@@ -104,16 +111,14 @@ def table_of(name: str, lines: Iterator[Line], wanted: Collection[str], line_wor
             raise BadInput(f"{name} has two columns for {column}: “{header[found[0]]}” and “{header[found[1]]}”.")
         if found:
             places[column] = found[0]
-    width = len(header)
-    entries = [
-        (line, cells)
-        for line, cells in read[above + 1 :]
-        if cells != header and (joined := "".join(cells).strip()) and joined[:2] != "# "
-    ]
+    entries = [(line, cells) for line, cells in read[above + 1 :] if cells != header and is_entry(cells)]
     if len(entries) > MAX_LINES:
         raise BadInput(f"{name} has more than the limit of {MAX_LINES:,} lines.")
-    if long := next((line for line, cells in entries if len(cells) > width and "".join(cells[width:]).strip()), None):
-        raise BadInput(f"{name}, line {long}: more cells than the header has. Does a number or a name hold a comma?")
+    for line, cells in entries:
+        if len(cells) > len(header) and "".join(cells[len(header) :]).strip():
+            raise BadInput(f"{name}, line {line}: more cells than the header has. Does a number hold a comma?")
+        if len(cells) == 1 and len(header) > 2:
+            raise BadInput(f"{name}, line {line}: it has one cell, and the header has {len(header)}. Is it a note?")
     columns: dict[str, Sequence[str]] = {
         column: [cells[place] if place < len(cells) else "" for _, cells in entries] for column, place in places.items()
     }
