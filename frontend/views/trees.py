@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpResponse
@@ -11,6 +12,8 @@ from django.views.decorators.cache import cache_control
 from detection.crops import CROPS
 from detection.detections import Detections
 from detection.errors import BadInput
+from detection.linking.distinct import Linked
+from detection.linking.judging import COUNTED
 from detection.photos import Photo
 from detection.pictures import as_jpeg
 from detection.videos import Video, timecode
@@ -29,6 +32,16 @@ def results_on(farm: Farm) -> QuerySet[FrameResult]:
     return results.select_related("frame__file__run__block", "frame__of_pass__tree", "analysis__detector")
 
 
+def left_out(result: FrameResult) -> list[int]:
+    """Which of a frame's fruit linking found to be fallen, behind the row or doubtful."""
+    linking = result.analysis.pass_results.filter(of_pass=result.frame.of_pass).defer("placing").first()
+    if not linking or result.frame_id not in linking.frames:
+        return []
+    linked = Linked.unpack(linking.linked)
+    verdicts = linked.fruit["verdict"][linked.fruit_of(linking.frames.index(result.frame_id))]
+    return np.flatnonzero(verdicts != COUNTED).tolist()
+
+
 def marked(result: FrameResult, tree: Tree | None, side: str) -> dict[str, Any]:
     """A frame with an ellipse for each fruit."""
     frame, crop = result.frame, result.analysis.detector.crop
@@ -41,6 +54,8 @@ def marked(result: FrameResult, tree: Tree | None, side: str) -> dict[str, Any]:
         )
         for x, y, w, h, _, ripe in Detections.unpack(result.detections).rows.tolist()
     ]
+    for index in left_out(result):
+        marks[index] = (*marks[index][:4], "left-out")
     name = f"{frame.file.name}, {timecode(frame.offset_s)}" if frame.of_pass.video_id else frame.file.name
     found = {"fruit": result.fruit, "marks": marks, "unusable": result.unusable}
     return {"frame": frame, "file": frame.file, "name": name, "side": Side(side).label, "crop": crop} | found

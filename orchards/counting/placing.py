@@ -13,7 +13,6 @@ from orchards.core.placing.place import place
 from orchards.core.readiness import distribution
 from orchards.core.tracks import Track, fixes_in
 from orchards.counting.coverage import placing_of
-from orchards.counting.tally import FRAMES_SHOWN
 from orchards.models import Analysis, Camera, File, Frame, Pass, PassResult, Run, TreeCount
 from orchards.register.plans import Planned, planned
 from orchards.runs.dating import date_unless_stated
@@ -39,7 +38,7 @@ def place_run(analysis: Analysis) -> Placing:
     for seen in sides:
         frames = [results[number].frames[frame] for number, frame in seen.frames]
         fruit = {"fruit": len(seen.ripeness), "ripeness": distribution(seen.ripeness), "by_label": False}
-        photos = {"photos": len(frames), "photos_used": len(frames), "frames": frames[: FRAMES_SHOWN // 3]}
+        photos = {"photos": len(frames), "photos_used": len(frames), "frames": frames[:1]}
         counts.append(TreeCount(analysis=analysis, tree_id=trees.ids[seen.tree], side=seen.side, **fruit, **photos))
     ends_s = []
     for number, (result, one, outcome) in enumerate(zip(results, passes, placed, strict=True)):

@@ -31,7 +31,6 @@ def located(filmed: Filmed, track: Track | None, plane: Plane, result: Placed) -
         fixed = np.flatnonzero(~np.isnan(antenna))
         fixed = fixed[np.argsort(times_s[fixed], kind="stable")]
         antenna = np.where(np.isnan(antenna), between(times_s, times_s[fixed], antenna[fixed]), antenna)
-    result.frame_places = antenna.copy()
     return antenna, times_s, is_rtk
 
 
