@@ -36,7 +36,9 @@ def timings(trees: int) -> dict[str, int]:
     )
     for _ in range(SCANS):
         run = finish_run(run=open_run(farm=farm, id=uuid.uuid4(), block=block)[0])
-        counted = partial(models.TreeCount, analysis=run.analyses.get(), photos=1)
+        counted = partial(
+            models.TreeCount, analysis=run.analyses.get(), photos=1, photos_used=1, frames=[], by_label=True
+        )
         views = [(tree, side, random.poisson(4, 20).tolist()) for tree in planted for side in "ab"]
         models.TreeCount.objects.bulk_create(
             counted(tree=t, side=side, fruit=sum(bins), ripeness=bins) for t, side, bins in views

@@ -29,7 +29,7 @@ class Words(NamedTuple):
     trees: str
     bearing_trees: str
     how_to_count: str
-    yield_is: str
+    yield_is: str  # with no figure for losses
 
 
 class Crop(NamedTuple):
@@ -39,6 +39,7 @@ class Crop(NamedTuple):
     by_quadrat: bool  # counted by hand on a sample of its area, rather than whole
     count_holds_days: int  # a hand count further than this from a scan says little about the camera
     weight_g: float  # of one fruit at harvest, where the cultivar gives none
+    weight_varies: float  # how far off a starting weight may be: one standard deviation, as a share
     words: Words
     cultivars: tuple[ShippedCultivar, ...] = ()
 
@@ -50,6 +51,7 @@ LYCHEE = Crop(
     by_quadrat=False,
     count_holds_days=21,
     weight_g=21,  # the median of the cultivars below
+    weight_varies=0.15,
     words=Words(
         crop=gettext_noop("lychee"),
         one_fruit=gettext_noop("fruit"),
@@ -81,6 +83,7 @@ TEA = Crop(
     by_quadrat=True,
     count_holds_days=3,
     weight_g=0.5,  # a round figure with no source: a plucking standard can halve or double it
+    weight_varies=0.4,
     words=Words(
         crop=gettext_noop("tea"),
         one_fruit=gettext_noop("shoot"),

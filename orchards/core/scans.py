@@ -9,6 +9,8 @@ from uuid import UUID
 WHOLE, SIDES = "whole", ("a", "b")
 SIDES_WITHIN = timedelta(days=2)  # two runs that each saw one side make one scan if they are this close
 
+Kind = tuple[bool, int, int | None]
+
 
 class SideCount(NamedTuple):
     """One side of one tree, in one run."""
@@ -17,6 +19,7 @@ class SideCount(NamedTuple):
     captured_at: datetime
     finished: bool
     detector: int
+    rig: int | None
     side: str
     ripeness: Sequence[int]  # fruit in each bin
     photos: int
@@ -50,9 +53,9 @@ class Scan(NamedTuple):
         return all(part.finished for part in self.parts)
 
     @property
-    def kind(self) -> tuple[bool, int]:
+    def kind(self) -> Kind:
         """Scans of one kind see about the same share of the fruit, so one factor fits them."""
-        return self.all_round, self.parts[0].detector
+        return self.all_round, self.parts[0].detector, self.parts[0].rig
 
 
 def of_one_run(counts: Iterable[SideCount]) -> Scan:

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from orchards.core.calibration import spread_sample
-
 USUAL_FRUIT = 1400
 
 
@@ -16,6 +14,11 @@ class SimulatedTree:
     ripeness: float  # of its average fruit
     seed: int
 
+    @property
+    def hand_count(self) -> int:
+        """What a careful person would count: the truth, give or take 3%."""
+        return round(self.fruit * np.random.default_rng(self.seed).normal(1, 0.03))
+
 
 @dataclass(frozen=True)
 class SimulatedBlock:
@@ -24,11 +27,6 @@ class SimulatedBlock:
     @property
     def fruit(self) -> int:
         return sum(tree.fruit for tree in self.trees)
-
-    def hand_counts(self, count: int) -> list[tuple[SimulatedTree, int]]:
-        """What a careful person would count on a spread of trees: the truth, give or take 3%."""
-        chosen = [self.trees[index] for index in spread_sample(np.array([tree.fruit for tree in self.trees]), count)]
-        return [(tree, round(tree.fruit * np.random.default_rng(tree.seed).normal(1, 0.03))) for tree in chosen]
 
 
 def simulate_block(rows: int, per_row: int, ripeness: float, seed: int) -> SimulatedBlock:
@@ -41,7 +39,7 @@ def simulate_block(rows: int, per_row: int, ripeness: float, seed: int) -> Simul
             SimulatedTree(
                 label=f"R{row + 1}-{position + 1:02}",
                 fruit=round(USUAL_FRUIT * random.lognormal(-0.7 * along, 0.25)),
-                ripeness=float(np.clip(ripeness + 0.35 * (along + across) + random.normal(0, 0.04), 0, 1)),
+                ripeness=float(np.clip(ripeness + 0.16 * (along + across) + random.normal(0, 0.03), -1, 2)),
                 seed=int(random.integers(2**31)),
             )
         )

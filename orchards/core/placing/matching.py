@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 
 from detection.arrays import Array
+from orchards.core.groups import grouped
 from orchards.core.placing.plan import Plan
-from orchards.core.placing.sweeps import Sweep, grouped
+from orchards.core.placing.sweeps import Sweep
 
 PHONE_ERROR_M, PHONE_WANDER_S, REACH_M = 2.5, 120, 9
 EXACT_WITHIN = 0.3  # crown radii, for a good receiver and the register together

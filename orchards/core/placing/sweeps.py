@@ -9,6 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 from detection.arrays import Array
 from detection.linking.motion import FOCAL
 from orchards.core.earth import bearing
+from orchards.core.groups import grouped
 from orchards.core.placing.passes import Filmed
 from orchards.core.placing.plan import unit
 
@@ -52,12 +53,6 @@ def steps_of(filmed: Filmed) -> Array:
 def offsets_of(points: Array, facing: str) -> Array:
     """Points as seen from above, with the camera's right as east."""
     return (points[:, 0] / FOCAL + 1j * (-points[:, 1] / FOCAL if facing == "down" else 1)) / points[:, 2]
-
-
-def grouped(values: Array, groups: int) -> list[Array]:
-    """The indices that hold each value from 0 on."""
-    order = np.argsort(values, kind="stable")
-    return np.split(order, np.searchsorted(values[order], np.arange(groups + 1)))[1:-1]
 
 
 def sweeps_of(

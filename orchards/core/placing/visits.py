@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from detection.arrays import Array
+from orchards.core.groups import grouped
 from orchards.core.placing.matching import SEEN_WITHIN, SEEN_WITHIN_M, aim_of
 from orchards.core.placing.plan import Plan, xy
-from orchards.core.placing.sweeps import Sweep, grouped
+from orchards.core.placing.sweeps import Sweep
 
 ASKEW = np.cos(np.radians(35))  # travel further than this from a row's line is a turn
 CANDIDATES = 12

@@ -14,6 +14,8 @@ COMMANDS = {
     "farm": "Add a farm and its owner.",
     "detect": "Find fruit in photos.",
     "count": "Count each fruit once in a video, or in overlapping photos.",
+    "sample": "Choose the trees to count by hand.",
+    "estimate": "Estimate fruit per block from camera and hand counts.",
     "evaluate": "Score a detector on labelled photos.",
     "train": "Fit a detector to your labelled photos.",
     "migrate": "Prepare a database that runs elsewhere.",

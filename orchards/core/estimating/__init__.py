@@ -1,0 +1,1 @@
+"""From counts to totals with honest intervals, on plain arrays."""
