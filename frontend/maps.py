@@ -1,12 +1,15 @@
 """What the maps draw. The colours stay apart under red-green colour blindness."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 from django.urls import reverse
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from detection.crops import CROPS
@@ -14,7 +17,7 @@ from frontend.words import words_of
 from orchards.core.earth import usual_spacing_m
 from orchards.core.grid import grid
 from orchards.counting.coverage import Coverage, PassReport, Seen
-from orchards.counting.standing import Standing
+from orchards.harvest.estimates import Estimate
 from orchards.models import Farm, PassResult, Tree
 
 FRUIT_COLOURS = ["#f5eb7a", "#8fd175", "#2fa58b", "#2f6b8e", "#472a7a"]
@@ -22,6 +25,7 @@ READY_COLOURS = ["#3f7fb5", "#b7d6e8", "#f6b073", "#b2182b"]
 READY_STEPS = [0.25, 0.5, 0.75]
 SEEN_COLOURS = {Seen.ALL_ROUND: "#b7d6e8", Seen.ONE_SIDE: "#f6b073", Seen.MISSED: "#b2182b"}
 NO_FRUIT, UNKNOWN, UNPLACED, UNUSABLE = "#b9b4aa", "#ffffff", "#7b3fa0", "#1c241e"
+DAYS_AFTER, MOST_DAYS = 8, 250
 GRID_DEG, GRID_M = 0.00005, 5.56  # a grid is drawn at the equator, where a degree is square
 
 
@@ -60,14 +64,21 @@ def tree_map(farm: Farm, trees: Sequence[Tree], texts: list[str], layers: list[L
     return {"data": data, "layers": layers, "left_off": len(trees) - len(drawn)}
 
 
-def block_map(standing: Standing, per_m2: float | None) -> dict[str, Any] | None:
-    """With `per_m2`, counts are multiplied by it and shown as densities."""
-    block, words = standing.block, words_of(standing.block.crop)
+def block_map(estimate: Estimate) -> dict[str, Any] | None:
+    """Where quadrats give the area of a section, counts are shown as densities."""
+    standing, block, per_m2 = estimate.standing, estimate.block, estimate.per_m2_for_each_seen
+    words = words_of(block.crop)
     if not standing.trees:
         return None
     title = (_("%(w_fruit)s per m²") if per_m2 else _("%(w_fruit)s seen")) % words
     counts = [entry.current and round((per_m2 or 1) * entry.current.fruit) for entry in standing.trees]
-    shares = [entry.stages.pickable_share for entry in standing.trees]
+    latest = {
+        tree: share
+        for lot in estimate.lots
+        for one in lot.colouring.rounds
+        for tree, share in lot.colouring.shares_ready(one).items()
+    }
+    shares = [latest.get(entry.tree.id, entry.stages.pickable_share) for entry in standing.trees]
     blanks = [
         Key(UNKNOWN, _("not scanned")) if standing.bears(entry) else Key(NO_FRUIT, _("not bearing"))
         for entry in standing.trees
@@ -86,7 +97,33 @@ def block_map(standing: Standing, per_m2: float | None) -> dict[str, Any] | None
         for count, share, blank in zip(counts, shares, blanks, strict=True)
     ]
     outlines = [block.boundary] if block.boundary else []
-    return tree_map(block.farm, [entry.tree for entry in standing.trees], texts, layers, outlines=outlines)
+    drawn = tree_map(block.farm, [entry.tree for entry in standing.trees], texts, layers, outlines=outlines)
+    add_days(drawn["data"], estimate)
+    return drawn
+
+
+def add_days(data: dict[str, Any], estimate: Estimate) -> None:
+    """For the date slider: each tree's colour on each day it was scanned, and when it reaches each later colour."""
+    by_tree: dict[int, dict[str, Any]] = defaultdict(dict)
+    measured = sorted({one.day for lot in estimate.lots for one in lot.colouring.rounds})
+    if not (ends := [lot.colouring.window.latest for lot in estimate.lots if lot.colouring.window]) or not measured:
+        return
+    for lot in estimate.lots:
+        for one in lot.colouring.rounds:
+            for tree, share in lot.colouring.shares_ready(one).items():
+                colour = NO_FRUIT if share is None else READY_COLOURS[bisect_right(READY_STEPS, share)]
+                by_tree[tree][f"on{(one.day - measured[0]).days}"] = colour
+        for tree, days in lot.colouring.days_ready(READY_STEPS).items():
+            by_tree[tree] |= {f"step{n}": round(day - measured[0].toordinal(), 1) for n, day in enumerate(days)}
+    for drawn in data["trees"]:
+        drawn |= by_tree[drawn["id"]]
+    length = min((max(measured[-1], *ends) - measured[0]).days + DAYS_AFTER, MOST_DAYS)
+    data["slider"] = {
+        "days": [date_format(measured[0] + timedelta(n), "D j M") for n in range(length)],
+        "measured": [(day - measured[0]).days for day in measured],
+        "colours": READY_COLOURS,
+        "words": {"measured": _("measured"), "projected": _("projected, if none is picked")},
+    }
 
 
 def coloured(

@@ -2,7 +2,7 @@ from django.contrib.auth import views as auth
 from django.urls import include, path, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
-from frontend.views import accounts, blocks, farms, placing, runs, settings, trees
+from frontend.views import accounts, blocks, farms, measuring, placing, planning, runs, settings, trees
 
 of_a_farm = [
     path("", farms.dashboard, name="farm"),
@@ -12,7 +12,13 @@ of_a_farm = [
     path("blocks/<int:block_id>/trees.csv", blocks.block_csv, name="block-csv"),
     path("blocks/<int:block_id>/register/", blocks.register, name="register"),
     path("blocks/<int:block_id>/draw/", blocks.draw, name="draw-block"),
-    path("hand-counts/<int:count_id>/remove/", blocks.remove_hand_count, name="remove-hand-count"),
+    path("hand-counts/<int:count_id>/remove/", measuring.remove_hand_count, name="remove-hand-count"),
+    path("blocks/<int:block_id>/count/", measuring.count, name="count"),
+    path("blocks/<int:block_id>/sheet/", measuring.sheet, name="sheet"),
+    path("blocks/<int:block_id>/working/", measuring.working, name="working"),
+    path("plan/", planning.plan, name="plan"),
+    path("plan.csv", planning.plan_csv, name="plan-csv"),
+    path("seasons/", planning.seasons, name="seasons"),
     path("upload/", runs.upload, name="upload"),
     path("runs/", runs.runs, name="runs"),
     path("runs/<uuid:run_id>/", runs.run, name="run"),

@@ -2,12 +2,51 @@
 
 from orchards.counting.models import Analysis, Correction, Detector, FrameResult, Job, PassResult, TreeCount
 from orchards.farms.models import Device, Farm, Invitation, Member, Role, Token
-from orchards.harvest.models import Forecast, HandCount, Pick, WeightSample
+from orchards.harvest.models import (
+    BlockSeason,
+    ColourTally,
+    CrewDay,
+    FixedPick,
+    Forecast,
+    HandCount,
+    Pick,
+    TagCount,
+    WeightSample,
+)
 from orchards.register.models import Block, Cultivar, Tree
 from orchards.runs.models import Camera, File, Frame, Pass, Rig, Run, Side
 
 __all__ = [
-    "Analysis", "Block", "Camera", "Correction", "Cultivar", "Detector", "Device", "Farm", "File", "Forecast", "Frame",
-    "FrameResult", "HandCount", "Invitation", "Job", "Member", "Pass", "PassResult", "Pick", "Rig", "Role", "Run",
-    "Side", "Token", "Tree", "TreeCount", "WeightSample",
+    "Analysis",
+    "Block",
+    "BlockSeason",
+    "Camera",
+    "ColourTally",
+    "Correction",
+    "CrewDay",
+    "Cultivar",
+    "Detector",
+    "Device",
+    "Farm",
+    "File",
+    "FixedPick",
+    "Forecast",
+    "Frame",
+    "FrameResult",
+    "HandCount",
+    "Invitation",
+    "Job",
+    "Member",
+    "Pass",
+    "PassResult",
+    "Pick",
+    "Rig",
+    "Role",
+    "Run",
+    "Side",
+    "TagCount",
+    "Token",
+    "Tree",
+    "TreeCount",
+    "WeightSample",
 ]  # fmt: skip

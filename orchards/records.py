@@ -2,10 +2,15 @@
 
 from typing import Any, ClassVar, Self, TypeVar
 
+from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
 Row = TypeVar("Row", bound=models.Model)
+
+
+def between(least: float, most: float) -> list[BaseValidator]:
+    return [MinValueValidator(least), MaxValueValidator(most)]
 
 
 class Record(models.Model):

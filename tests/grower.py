@@ -8,12 +8,13 @@ from rest_framework.test import APIClient
 
 from orchards.counting.work import work_once
 from orchards.farms.accounts import create_farm_and_owner
+from orchards.harvest.forecasts import freeze_one
 from orchards.models import Farm
 from tests.photos import photo_of
 
 
 def work():
-    while work_once():
+    while work_once() or freeze_one():
         pass
 
 
@@ -59,6 +60,11 @@ class Grower:
                 self.send("post", f"blocks/{self.block}/hand-counts/", tree=tree, fruit=fruit, **fields).status_code
                 < 300
             )
+
+    def measure(self, kind, **fields):
+        answer = self.send("post", f"{kind}/", **{"block": self.block} | fields)
+        assert answer.status_code == 201, answer.content
+        return answer.json()
 
     def tree_counts(self, run):
         return {row["tree"]: row["fruit"] for row in self.get(f"{run}tree-counts/")["results"]}

@@ -29,11 +29,18 @@ def addresses(grower):
     run = grower.scan({"A1": 2}).split("/")[1]
     rig = grower.send("post", "rigs/", name="Cart", cameras=[]).json()["id"]
     grower.count_by_hand({"A1": 20})
+    measured = {
+        "weights": {"fruit": 10, "weight_g": 200, "mature": True},
+        "colours": {"green": 10, "turning": 10, "ready": 10},
+        "tags": {"tagged_on": "2025-01-01", "before": [9], "after": [8]},
+        "picks": {"weight_kg": 1},
+    }
     model = SimpleUploadedFile("ours.model", choose_model().pack())
     ids = {
         "farm": grower.farm.id, "block": grower.block, "run": run, "tree": Tree.objects.get().id,
         "file": File.objects.get().id, "count": HandCount.objects.get().id, "token": grower.farm.tokens.get().id,
         "rig": rig, "pass": Pass.objects.get().id, "frame": Frame.objects.get().id,
+        **{kind[:-1]: grower.measure(kind, **fields)["id"] for kind, fields in measured.items()},
         "cultivar": grower.farm.cultivars.first().id,
         "detector": grower.send("post", "detectors/", file=model).json()["id"],
     }  # fmt: skip

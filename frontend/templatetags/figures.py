@@ -7,6 +7,7 @@ from django import template
 from django.utils.translation import gettext as _
 
 from frontend.words import words_of
+from orchards.core.estimating.uncertain import Uncertain
 from orchards.core.readiness import Stages
 from orchards.models import Member, Role
 
@@ -31,6 +32,26 @@ def mass(kg: float, like: float | None = None) -> str:
 @register.simple_tag
 def interval(low_kg: float, high_kg: float) -> str:
     return _("%(low)s to %(high)s") % {"low": mass(low_kg, high_kg), "high": mass(high_kg)}
+
+
+@register.filter
+def ranged(figure: Uncertain | None) -> str:
+    """A plain figure with its interval."""
+    if not figure:
+        return "–"
+    value, *ends = (three_figures(number, figure.value) for number in (figure.value, *(figure.interval or ())))
+    return f"{value} ({ends[0]}–{ends[1]})" if ends and ends[0] != ends[1] else value
+
+
+@register.filter
+def ranged_percent(share: Uncertain) -> str:
+    ends = "–".join(f"{100 * min(end, 1):.0f}" for end in share.interval or ())
+    return f"{100 * share.value:.0f} ({ends})" if ends else f"{100 * share.value:.0f}"
+
+
+@register.filter
+def signed_percent(share: float) -> str:
+    return f"{share:+.0%}".replace("-", "−")
 
 
 @register.filter

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from frontend.forms import FarmForm
+from frontend.forms.settings import FarmForm
 from orchards.errors import Conflict
 from orchards.farms.accounts import accept_first_invitation, invitations_with
 from orchards.models import Member

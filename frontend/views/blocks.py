@@ -1,59 +1,47 @@
 """A block: its yield, map, hand counts and trees."""
 
+from typing import Any
+
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 from natsort import natsorted
 
 from frontend.access import FarmRequest, farm_page
-from frontend.forms import BlockForm, HandCountForm
+from frontend.forms.harvest import HandCountForm
+from frontend.forms.settings import BlockForm
 from frontend.maps import block_map, farm_sketch
 from frontend.words import words_of
-from orchards.counting.standing import seasons, standing
-from orchards.errors import Refused
-from orchards.harvest.estimates import Estimate
-from orchards.harvest.hand_counts import record_hand_count
-from orchards.models import Block, HandCount, Role
+from orchards.counting.standing import seasons
+from orchards.harvest.estimates import estimate_of
+from orchards.harvest.measurements import changed
+from orchards.models import Block, Role
 from orchards.register.api import trees_csv
 from orchards.runs.selectors import runs_in
 
 TREES_A_PAGE = 100
 
 
-@farm_page(to_change=Role.FIELD_WORKER)
-def block(request: FarmRequest, block_id: int) -> HttpResponse:
+def estimated(request: FarmRequest, block_id: int) -> dict[str, Any]:
+    """What every page of a block shows, for the season asked for."""
     shown = get_object_or_404(request.farm.blocks, id=block_id)
-    form = HandCountForm(request.POST or None, shown)
-    if form.is_valid():
-        try:
-            record_hand_count(block=shown, **form.cleaned_data)
-        except Refused as error:
-            form.add_error(error.field, str(error))
-        else:
-            return back_to_hand_counts(shown)
-    scanned_in = seasons(shown)
-    trees = standing(shown, next((season for season in scanned_in if str(season) == request.GET.get("season")), None))
-    estimate = Estimate(trees)
-    context = {
-        **words_of(shown.crop),
-        "shown": shown,
-        "estimate": estimate,
-        "seasons": scanned_in,
-        "map": block_map(trees, estimate.per_m2_for_each_seen),
-        "form": form,
-        "page": Paginator(natsorted(trees.trees, key=lambda entry: entry.tree.label), TREES_A_PAGE).get_page(
-            request.GET.get("page")
-        ),
-        "runs": runs_in(shown)[:10],
+    known = seasons(shown)
+    estimate = estimate_of(shown, next((season for season in known if str(season) == request.GET.get("season")), None))
+    return {**words_of(shown.crop), "shown": shown, "estimate": estimate, "seasons": known}
+
+
+@farm_page()
+def block(request: FarmRequest, block_id: int) -> HttpResponse:
+    context = estimated(request, block_id)
+    trees = natsorted(context["estimate"].standing.trees, key=lambda entry: entry.tree.label)
+    context |= {
+        "map": block_map(context["estimate"]),
+        "form": HandCountForm(None, context["shown"]),
+        "page": Paginator(trees, TREES_A_PAGE).get_page(request.GET.get("page")),
+        "runs": runs_in(context["shown"])[:10],
     }
     return render(request, "frontend/block.html", context)
-
-
-def back_to_hand_counts(block: Block) -> HttpResponse:
-    return redirect(reverse("block", args=[block.farm_id, block.id], fragment="hand-counts"))
 
 
 @farm_page(to_see=Role.AGRONOMIST)
@@ -61,16 +49,9 @@ def edit_block(request: FarmRequest, block_id: int | None = None) -> HttpRespons
     edited = get_object_or_404(request.farm.blocks, id=block_id) if block_id else Block(farm=request.farm)
     form = BlockForm(request.POST or None, edited)
     if form.is_valid():
-        return redirect("block", request.farm.id, form.save().id)
+        changed(form.save())
+        return redirect("block", request.farm.id, edited.id)
     return render(request, "frontend/form.html", {"form": form, "title": edited.name or _("New block")})
-
-
-@farm_page(to_change=Role.FIELD_WORKER)
-@require_POST
-def remove_hand_count(request: FarmRequest, count_id: int) -> HttpResponse:
-    count = get_object_or_404(HandCount, tree__block__farm=request.farm, id=count_id)
-    count.set_deleted(True)
-    return back_to_hand_counts(count.tree.block)
 
 
 @farm_page()

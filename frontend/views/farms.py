@@ -5,19 +5,18 @@ from django.shortcuts import render
 from natsort import natsorted
 
 from frontend.access import FarmRequest, farm_page
-from orchards.counting.standing import standing
-from orchards.harvest.estimates import Estimate
-from orchards.harvest.farm_total import farm_total
+from orchards.harvest.estimates import estimates
+from orchards.harvest.farm_total import farm_totals
+from orchards.harvest.plans import calendar
 
 
 @farm_page()
 def dashboard(request: FarmRequest) -> HttpResponse:
-    estimates = [Estimate(standing(block)) for block in natsorted(request.farm.blocks.all(), key=str)]
-    crops = sorted({estimate.standing.block.crop for estimate in estimates})
-    totals = {crop: farm_total([e for e in estimates if e.standing.block.crop == crop]) for crop in crops}
+    found = estimates(natsorted(request.farm.blocks.all(), key=str))
     context = {
-        "estimates": estimates,
-        "totals": [(crop, total) for crop, total in totals.items() if total],
+        "estimates": found,
+        "totals": farm_totals(found),
+        "next_pick": calendar(request.farm, found).next_line,
         "runs": request.farm.runs.select_related("block")[:8],
     }
     return render(request, "frontend/dashboard.html", context)

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from frontend.access import FarmRequest, farm_page
-from frontend.forms import CameraForms, PassForm, RigForm, RunRigForm, TrackForm
+from frontend.forms.runs import CameraForms, PassForm, RigForm, RunRigForm, TrackForm
+from frontend.views.saving import saved
 from orchards.errors import Refused
 from orchards.models import Rig, Role
 from orchards.runs import intake, passes, rigs, services
@@ -41,13 +42,8 @@ def choose_rig(request: FarmRequest, run_id: UUID) -> HttpResponse:
 def correct_pass(request: FarmRequest, run_id: UUID, pass_id: int) -> HttpResponse:
     of_pass = get_object_or_404(get_object_or_404(request.farm.runs, id=run_id).passes, id=pass_id)
     form = PassForm(request.POST or None, of_pass)
-    if form.is_valid():
-        try:
-            passes.correct_pass(of_pass=of_pass, **form.cleaned_data)
-        except Refused as error:
-            form.add_error(error.field, str(error))
-        else:
-            return redirect("run", request.farm.id, run_id)
+    if saved(form, lambda: passes.correct_pass(of_pass=of_pass, **form.cleaned_data)):
+        return redirect("run", request.farm.id, run_id)
     return render(request, "frontend/form.html", {"form": form, "title": of_pass.name or _("Photos")})
 
 

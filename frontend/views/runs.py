@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from detection import photos, videos
 from frontend.access import FarmRequest, farm_page
-from frontend.forms import RunDayForm, RunRigForm, TrackForm
+from frontend.forms.runs import RunDayForm, RunRigForm, TrackForm
 from frontend.maps import coverage_map
 from frontend.words import words_of
 from orchards.counting import coverage
@@ -106,5 +106,7 @@ def date_run(request: FarmRequest, run_id: UUID) -> HttpResponse:
 @farm_page()
 @require_POST
 def delete_run(request: FarmRequest, run_id: UUID) -> HttpResponse:
-    get_object_or_404(Run.with_deleted, farm=request.farm, id=run_id).set_deleted("undo" not in request.POST)
+    services.delete_run(
+        run=get_object_or_404(Run.with_deleted, farm=request.farm, id=run_id), undo="undo" in request.POST
+    )
     return redirect("run", request.farm.id, run_id)

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from detection.crops import CROPS, LYCHEE
 from frontend.access import FarmRequest, farm_page
-from frontend.forms import CultivarForm, FarmForm, ModelForm, TokenForm
+from frontend.forms.settings import CultivarForm, FarmForm, ModelForm, TokenForm
 from orchards.counting.detectors import add_detector, choose_detector
 from orchards.errors import Refused
 from orchards.farms.tokens import issue_token
@@ -50,6 +50,7 @@ def cultivar(request: FarmRequest, cultivar_id: int | None = None) -> HttpRespon
     form = CultivarForm(request.POST or None, edited)
     if form.is_valid():
         form.save()
+        request.farm.blocks.filter(crop=edited.crop).update(forecast_is_due=True)
         return redirect("settings", request.farm.id)
     return render(request, "frontend/form.html", {"form": form, "title": edited.name or _("New cultivar")})
 

@@ -1,8 +1,11 @@
 """What every endpoint is built on."""
 
+import csv
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import HttpResponse
 from django.utils import timezone
 from rest_framework import serializers, viewsets
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -10,6 +13,7 @@ from rest_framework.pagination import LimitOffsetPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from orchards.core.spreadsheets import as_text
 from orchards.models import Farm, Member, Role, Token
 
 
@@ -50,9 +54,18 @@ class FarmViewSet(viewsets.GenericViewSet[Any]):
         given.is_valid(raise_exception=True)
         return dict(given.validated_data)
 
-    def listed(self, items: Any, serializer: type[serializers.Serializer[Any]]) -> Response:
-        page = serializer(self.paginate_queryset(items), many=True, context=self.get_serializer_context())
-        return self.get_paginated_response(page.data)
+    def listed(self, items: Any, serializer: type[serializers.Serializer[Any]] | None = None) -> Response:
+        page = self.paginate_queryset(items)
+        return self.get_paginated_response(
+            serializer(page, many=True, context=self.get_serializer_context()).data if serializer else page
+        )
+
+
+def csv_download(name: str, rows: Iterable[Iterable[Any]]) -> HttpResponse:
+    response = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")  # the mark tells Excel the encoding
+    response["Content-Disposition"] = f'attachment; filename="{name}"'
+    csv.writer(response).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return response
 
 
 class OfThisFarm(serializers.PrimaryKeyRelatedField[Any]):

@@ -3,7 +3,9 @@ from rest_framework.routers import SimpleRouter
 
 from orchards.api.errors import no_such_address
 from orchards.counting.api import Detectors
-from orchards.harvest.api import BlockHarvest
+from orchards.harvest.api import BlockHarvest, Seasons
+from orchards.harvest.farm_api import FarmHarvest
+from orchards.harvest.measurements_api import MEASUREMENTS, HandCounts, viewset_of
 from orchards.register.api import Blocks, Cultivars
 from orchards.runs.api import Runs
 from orchards.runs.rigs_api import Rigs
@@ -11,6 +13,10 @@ from orchards.runs.rigs_api import Rigs
 router = SimpleRouter(use_regex_path=False)
 router.register("blocks", Blocks, "block")
 router.register("blocks", BlockHarvest, "block-harvest")
+router.register("blocks", Seasons, "block-season")
+router.register("hand-counts", HandCounts, "hand-count")
+for name, kind in MEASUREMENTS.items():
+    router.register(name, viewset_of(kind), name)
 router.register("cultivars", Cultivars, "cultivar")
 router.register("detectors", Detectors, "detector")
 router.register("rigs", Rigs, "rig")
@@ -18,6 +24,13 @@ router.register("runs", Runs, "run")
 
 urlpatterns = [
     path("blocks/<int:pk>/trees.csv", Blocks.as_view({"get": "trees_csv"})),
+    path("estimate/", FarmHarvest.as_view({"get": "estimate"})),
+    path("seasons/", FarmHarvest.as_view({"get": "seasons"})),
+    path("plan/", FarmHarvest.as_view({"get": "plan"})),
+    path("plan.csv", FarmHarvest.as_view({"get": "plan_csv"})),
+    path("plan/crew/", FarmHarvest.as_view({"patch": "crew"})),
+    path("plan/days/", FarmHarvest.as_view({"put": "crew_day"})),
+    path("plan/picks/", FarmHarvest.as_view({"put": "fixed_pick"})),
     *router.urls,
     path("<path:rest>", no_such_address),
 ]

@@ -36,10 +36,6 @@ class TreeStanding:
         return readiness.stages(ripeness, *picking_colours(self.cultivar))
 
     @property
-    def weight_g(self) -> float:
-        return (self.cultivar and self.cultivar.weight_g) or CROPS[self.crop].weight_g
-
-    @property
     def photos(self) -> int:
         return self.current.photos if self.current else 0
 
@@ -70,10 +66,6 @@ class Standing:
         registered = sum(map(self.bears, self.trees)) if self.block.has_register else None
         return max(filter(None, [self.block.tree_count, registered]), default=None)
 
-    @cached_property
-    def stages(self) -> readiness.Stages:
-        return readiness.summed([entry.stages for entry, _ in self.scanned])
-
 
 def counts_in(block: Block) -> QuerySet[TreeCount]:
     runs = Q(analysis__active=True, analysis__run__deleted_at=None) & ~Q(analysis__run__state=Run.State.FAILED)
@@ -81,19 +73,24 @@ def counts_in(block: Block) -> QuerySet[TreeCount]:
 
 
 def seasons(block: Block) -> list[int]:
-    """Those in which the block was scanned, latest first."""
+    """Those in which the block was scanned or bloomed, latest first."""
     times = counts_in(block).values_list("analysis__run__captured_at", flat=True).distinct()
-    return sorted({block.farm.season_of(block.farm.day_of(time)) for time in times}, reverse=True)
+    scanned = {block.farm.season_of(block.farm.day_of(time)) for time in times}
+    return sorted(scanned | {*block.seasons.values_list("season", flat=True)}, reverse=True)
+
+
+def latest_season(block: Block) -> int:
+    """In which the block was scanned or bloomed; or else the present one."""
+    # An open run is dated by its upload until its photos' times are known, so it doesn't start a season.
+    latest = Max("analysis__run__captured_at", filter=~Q(analysis__run__state=Run.State.OPEN))
+    farm, times = block.farm, counts_in(block).aggregate(finished=latest, any=Max("analysis__run__captured_at"))
+    scanned = [farm.season_of(farm.day_of(time))] if (time := times["finished"] or times["any"]) else []
+    bloomed = block.seasons.exclude(bloom_on=None).values_list("season", flat=True)
+    return max([*scanned, *bloomed], default=farm.season_of(farm.today()))
 
 
 def standing(block: Block, season: int | None = None, tree: Tree | None = None) -> Standing:
-    """By default, in the latest season in which the block was scanned."""
-    farm, counts = block.farm, counts_in(block)
-    if season is None:
-        # An open run is dated by its upload until its photos' times are known, so it doesn't start a season.
-        latest = Max("analysis__run__captured_at", filter=~Q(analysis__run__state=Run.State.OPEN))
-        times = counts.aggregate(finished=latest, any=Max("analysis__run__captured_at"))
-        season = farm.season_of(farm.day_of(time) if (time := times["finished"] or times["any"]) else farm.today())
+    farm, counts, season = block.farm, counts_in(block), season or latest_season(block)
     counts = counts.filter(
         analysis__run__captured_at__gte=farm.season_start(season),
         analysis__run__captured_at__lt=farm.season_start(season + 1),
@@ -121,7 +118,7 @@ def with_scans(block: Block, trees: QuerySet[Tree], counts: QuerySet[TreeCount])
     sources = {
         analysis: (order, source)
         for order, (analysis, *source) in enumerate(
-            runs.values_list("analyses", "id", "captured_at", "was_done", "analyses__detector")
+            runs.values_list("analyses", "id", "captured_at", "was_done", "analyses__detector", "rig")
         )
     }
     by_tree = defaultdict(list)

@@ -4,7 +4,8 @@ from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
 
-from orchards.models import Analysis, Farm, Job, Run
+from orchards.harvest.measurements import changed
+from orchards.models import Analysis, Block, Farm, Job, Run, TreeCount
 
 
 def locked(run_id: UUID) -> Run:
@@ -21,6 +22,13 @@ def settle(run: Run) -> None:
         Job.objects.bulk_create(jobs)
     else:
         run.change(state=Run.State.DONE, was_done=True)
+        mark_due(run)
+
+
+def mark_due(run: Run) -> None:
+    counted = TreeCount.objects.filter(analysis__run=run).values("tree__block")
+    for block in Block.objects.filter(Q(id=run.block_id) | Q(id__in=counted)):
+        changed(block)
 
 
 def next_jobs(run: Run, analysis: Analysis) -> list[Job]:

@@ -7,13 +7,14 @@ from kombu.exceptions import OperationalError
 
 from orchards.counting.leases import LONG_LEASE, release_abandoned
 from orchards.counting.work import work_once
+from orchards.harvest.forecasts import freeze_one
 
 log = logging.getLogger(__name__)
 
 
 @shared_task(time_limit=LONG_LEASE.total_seconds() - 60)
 def work() -> None:
-    if work_once():
+    if work_once() or freeze_one():
         wake_workers()
 
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.dates import MONTHS
 from django.utils.translation import gettext_lazy as _
 
-from orchards.records import NOT_DELETED, Deletable, Record
+from orchards.records import NOT_DELETED, Deletable, Record, between
 
 
 class Role(models.IntegerChoices):
@@ -47,6 +47,15 @@ class Farm(Record):
         choices=list(MONTHS.items()),
         default=1,
         help_text=_("A month after one harvest and before the next bloom. South of the equator, try July."),
+    )
+    pickers = models.PositiveSmallIntegerField(_("pickers"), null=True, blank=True, validators=between(1, 5000))
+    hours_a_day = models.FloatField(_("hours of picking a day"), default=8, validators=between(0.5, 24))
+    kg_a_picker_hour = models.FloatField(
+        _("kg that a picker picks in an hour"), default=25, validators=between(0.1, 1000)
+    )
+    crate_kg = models.FloatField(_("kg in a crate"), default=10, validators=between(0.1, 2000))
+    days_between_rounds = models.PositiveSmallIntegerField(
+        _("days between rounds"), default=3, validators=between(1, 30)
     )
     simulated = models.BooleanField(default=False)
     served_at = models.DateTimeField(default=timezone.now, editable=False)  # workers take farms in turn

@@ -7,32 +7,67 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from orchards.api.base import FarmViewSet
-from orchards.counting.standing import standing
-from orchards.harvest.estimates import Estimate
-from orchards.harvest.hand_counts import LEAST_M2, MOST_FRUIT, MOST_M2, record_hand_count
-from orchards.models import Block, HandCount
+from orchards.core.estimating.sampling import ADVISED_HAND_COUNTS, ADVISED_SURVEY
+from orchards.counting.standing import latest_season
+from orchards.harvest import figures
+from orchards.harvest.estimates import Estimate, estimate_of
+from orchards.harvest.hand_counts import LEAST_M2, MOST_M2, record_hand_count
+from orchards.harvest.measurements import describe_season
+from orchards.harvest.models import MOST_FRUIT
+from orchards.models import Block, BlockSeason, Forecast, HandCount, Role
+
+GIVEN: dict[str, Any] = {"required": False, "write_only": True}
 
 
 class HandCountSerializer(serializers.Serializer[HandCount]):
     id = serializers.IntegerField(read_only=True)
     tree = serializers.CharField(max_length=200)
-    fruit = serializers.IntegerField(min_value=0, max_value=MOST_FRUIT)
+    fruit = serializers.IntegerField(min_value=0, max_value=MOST_FRUIT, required=False)
     counted_on = serializers.DateField(required=False)
-    quadrat_m2 = serializers.FloatField(min_value=LEAST_M2, max_value=MOST_M2, required=False, write_only=True)
-    section_m2 = serializers.FloatField(min_value=LEAST_M2, max_value=MOST_M2, required=False, write_only=True)
+    quadrat_m2 = serializers.FloatField(min_value=LEAST_M2, max_value=MOST_M2, **GIVEN)
+    section_m2 = serializers.FloatField(min_value=LEAST_M2, max_value=MOST_M2, **GIVEN)
+    panicles = serializers.IntegerField(min_value=1, max_value=MOST_FRUIT, **GIVEN)
+    on_panicles = serializers.ListField(
+        child=serializers.IntegerField(min_value=0, max_value=1000), max_length=1000, **GIVEN
+    )
+    crop_kg = serializers.FloatField(min_value=0.001, max_value=5000, **GIVEN)
+    weighed_fruit = serializers.IntegerField(min_value=1, max_value=MOST_FRUIT, **GIVEN)
+    weighed_g = serializers.FloatField(min_value=0.1, max_value=5e6, **GIVEN)
+    method = serializers.CharField(read_only=True)
     measurements = serializers.JSONField(read_only=True)
 
     def to_representation(self, instance: HandCount) -> dict[str, Any]:
         return super().to_representation(instance) | {"tree": instance.tree.label}
 
 
-class SeasonSerializer(serializers.Serializer[Any]):
-    season = serializers.IntegerField(min_value=2000, max_value=9000, required=False)
+class AskedSerializer(serializers.Serializer[Any]):
+    season = serializers.IntegerField(min_value=2000, max_value=9000, default=None)
+    trees = serializers.IntegerField(min_value=1, max_value=500, default=None)
+
+
+class SeasonSerializer(serializers.ModelSerializer[BlockSeason]):
+    class Meta:
+        model = BlockSeason
+        fields = ["season", "bloom_on", "stays_low_percent", "stays_high_percent"]
+        read_only_fields = ["season"]
+
+
+class ForecastSerializer(serializers.ModelSerializer[Forecast]):
+    class Meta:
+        model = Forecast
+        fields = ["season", "made_on", "kg", "low_kg", "high_kg", "picked_kg", "harvest_on", "working"]
 
 
 class BlockHarvest(FarmViewSet):
     def get_queryset(self) -> QuerySet[Block]:
         return self.farm.blocks.all()
+
+    @property
+    def asked(self) -> dict[str, Any]:
+        return self.checked(AskedSerializer, self.request.query_params)
+
+    def estimated(self) -> Estimate:
+        return estimate_of(self.get_object(), self.asked["season"])
 
     @action(detail=True, methods=["get", "post"], url_path="hand-counts")
     def hand_counts(self, request: Request, pk: int) -> Response:
@@ -46,30 +81,41 @@ class BlockHarvest(FarmViewSet):
 
     @action(detail=True)
     def estimate(self, request: Request, pk: int) -> Response:
-        asked = self.checked(SeasonSerializer, request.query_params)
-        return Response(described(Estimate(standing(self.get_object(), **asked))))
+        return Response(figures.block_figures(self.estimated()))
+
+    @action(detail=True)
+    def sample(self, request: Request, pk: int) -> Response:
+        chosen = self.estimated().to_count(self.asked["trees"] or ADVISED_HAND_COUNTS)
+        return Response({"trees": [entry.tree.label for entry in chosen]})
+
+    @action(detail=True)
+    def survey(self, request: Request, pk: int) -> Response:
+        chosen = self.estimated().to_photograph(self.asked["trees"] or ADVISED_SURVEY)
+        return Response({"trees": [entry.tree.label for entry in chosen]})
+
+    @action(detail=True)
+    def readiness(self, request: Request, pk: int) -> Response:
+        return self.listed([tree for lot in self.estimated().lots for tree in figures.tree_readiness(lot)])
+
+    @action(detail=True)
+    def forecasts(self, request: Request, pk: int) -> Response:
+        return self.listed(self.get_object().forecasts.all(), ForecastSerializer)
 
 
-def described(estimate: Estimate) -> dict[str, Any]:
-    total = estimate.total
-    fruit = {"fruit": total and total.fruit, "low": total and total.low, "high": total and total.high}
-    kg = {"seen_kg": estimate.seen_kg, "kg": estimate.kg, "low_kg": estimate.low_kg, "high_kg": estimate.high_kg}
-    return {
-        "basis": estimate.basis,
-        "season": estimate.standing.season,
-        "scanned_on": estimate.scanned_on,
-        "seen": estimate.seen,
-        "trees": estimate.trees,
-        "trees_scanned": estimate.trees_scanned,
-        "whole_block": estimate.is_whole_block,
-        **{name: value and round(value) for name, value in fruit.items()},
-        **{name: value and round(value, 3) for name, value in kg.items()},
-        "factor": total and total.factor,
-        "weight_g": round(estimate.weight_g, 3),
-        "hand_counts": len(estimate.sample),
-        "unused_hand_counts": [
-            {"id": pair.hand.id, "reason": pair.unused.label} for pair in estimate.hand_counts if pair.unused
-        ],
-        "trees_to_count": [entry.tree.label for entry in estimate.trees_to_count],
-        "stages": estimate.standing.stages._asdict(),
-    }
+class Seasons(FarmViewSet):
+    role_to_write = Role.AGRONOMIST
+
+    def get_queryset(self) -> QuerySet[Block]:
+        return self.farm.blocks.all()
+
+    @action(detail=True, methods=["get", "patch"])
+    def season(self, request: Request, pk: int) -> Response:
+        block = self.get_object()
+        season = self.checked(AskedSerializer, request.query_params)["season"] or latest_season(block)
+        if request.method == "PATCH":
+            return Response(
+                SeasonSerializer(describe_season(block=block, season=season, **self.checked(SeasonSerializer))).data
+            )
+        return Response(
+            SeasonSerializer(block.seasons.filter(season=season).first() or BlockSeason(season=season)).data
+        )

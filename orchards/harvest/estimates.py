@@ -1,6 +1,7 @@
 """A block's yield, with what it rests on."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -9,12 +10,18 @@ import numpy as np
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
-from detection.crops import CROPS
-from orchards.core.calibration import ADVISED_HAND_COUNTS, Total, ratio_total, spread_sample
-from orchards.core.scans import Scan
-from orchards.counting.standing import Standing, TreeStanding
-from orchards.harvest.pairing import Pair, pairs
-from orchards.models import HandCount
+from orchards.core import readiness
+from orchards.core.estimating import sampling
+from orchards.core.estimating.calibration import LEAST_FOR_INTERVAL, likely_slips
+from orchards.core.estimating.totals import Total, margin_with_more, part_of, totals
+from orchards.core.estimating.uncertain import Uncertain, total
+from orchards.counting.standing import Standing, TreeStanding, standing
+from orchards.harvest.evidence import Evidence
+from orchards.harvest.lots import Lot
+from orchards.harvest.pairing import Pair
+from orchards.models import Block, ColourTally, HandCount
+
+ADVISED_IN_A_GROUP, MORE = 18, 6  # hand counts
 
 
 class Basis(TextChoices):
@@ -23,17 +30,33 @@ class Basis(TextChoices):
     CALIBRATED = "calibrated", _("calibrated")
 
 
+def summed(figures: Iterable[Uncertain | None]) -> Uncertain | None:
+    known = [figure for figure in figures if figure]
+    return total(known) if known else None
+
+
 @dataclass(frozen=True)
 class Estimate:
-    standing: Standing
+    evidence: Evidence
+    total: Total | None
+    group: Sequence[Evidence]  # the blocks whose hand counts it rests on, itself among them
+
+    @property
+    def standing(self) -> Standing:
+        return self.evidence.standing
+
+    @property
+    def block(self) -> Block:
+        return self.standing.block
 
     @cached_property
     def seen(self) -> int:
         return sum(scan.fruit for _, scan in self.standing.scanned)
 
-    @cached_property
+    @property
     def seen_kg(self) -> float:
-        return sum(scan.fruit * entry.weight_g for entry, scan in self.standing.scanned) / 1000
+        grams = {lot.cultivar: lot.weight_g.figure.value for lot in self.lots}
+        return sum(scan.fruit * grams[entry.cultivar] for entry, scan in self.standing.scanned) / 1000
 
     @property
     def trees_scanned(self) -> int:
@@ -41,99 +64,164 @@ class Estimate:
 
     @property
     def scanned_on(self) -> date | None:
-        latest = max((scan.captured_at for _, scan in self.standing.scanned), default=None)
-        return latest and self.standing.block.farm.day_of(latest)
-
-    @cached_property
-    def kind(self) -> tuple[bool, int] | None:
-        """The usual kind of scan. One factor can't fit another kind, so those trees are filled in as if unscanned."""
-        kinds = Counter(scan.kind for _, scan in self.standing.scanned)
-        return max(kinds, key=lambda kind: (kinds[kind], kind), default=None)
-
-    @cached_property
-    def alike(self) -> list[tuple[TreeStanding, Scan]]:
-        return [(entry, scan) for entry, scan in self.standing.scanned if scan.kind == self.kind]
-
-    @property
-    def seen_per_tree(self) -> float:
-        return sum(scan.fruit for _, scan in self.alike) / len(self.alike)
-
-    @cached_property
-    def hand_counts(self) -> list[Pair]:
-        return list(pairs(self.standing, self.kind))
-
-    @cached_property
-    def sample(self) -> list[Pair]:
-        return [pair for pair in self.hand_counts if not pair.unused]
-
-    @property
-    def is_carried(self) -> bool:
-        return not all(pair.is_current for pair in self.sample)
-
-    @cached_property
-    def total(self) -> Total | None:
-        return ratio_total(
-            seen=np.array([scan.fruit for _, scan in self.alike]),
-            camera=np.array([pair.scan.fruit for pair in self.sample if pair.scan]),
-            hand=np.array([pair.hand.fruit for pair in self.sample]),
-            trees=self.bearing_trees,
-            outright=not self.is_carried and all(pair.hand.method == HandCount.Method.WHOLE for pair in self.sample),
-        )
-
-    @property
-    def per_m2_for_each_seen(self) -> float | None:
-        """What turns a count into a density, once quadrats have given a factor and the area of a section."""
-        areas = [
-            pair.hand.measurements["section_m2"] for pair in self.sample if pair.hand.method == HandCount.Method.QUADRAT
-        ]
-        return self.total.factor / float(np.mean(areas)) if self.total and areas else None
+        return self.evidence.scanned_on
 
     @property
     def basis(self) -> Basis:
-        return Basis.SEEN if not self.total else Basis.CARRIED if self.is_carried else Basis.CALIBRATED
-
-    @property
-    def bearing_trees(self) -> int:
-        return max(self.standing.bearing_trees or 0, self.trees_scanned)
+        is_own = self.evidence.sample and all(pair.is_current for pair in self.evidence.sample)
+        return Basis.SEEN if not self.total else Basis.CALIBRATED if is_own else Basis.CARRIED
 
     @property
     def trees(self) -> int:
         """How many the figures cover."""
-        return self.bearing_trees if self.total else self.trees_scanned
+        return len(self.evidence.counts.camera) if self.total else self.trees_scanned
 
     @property
     def is_whole_block(self) -> bool:
-        return self.standing.bearing_trees is not None and self.trees == self.bearing_trees
+        return self.standing.bearing_trees is not None and self.trees >= self.standing.bearing_trees
+
+    @cached_property
+    def lots(self) -> list[Lot]:
+        numbers, trees = defaultdict(list), self.evidence.trees
+        for number, entry in enumerate(trees):
+            numbers[entry.cultivar].append(number)
+        numbers = numbers or {self.block.cultivar: []}  # type: ignore[assignment]
+        by_tree = self.total.by_tree if self.total else np.nan_to_num(self.evidence.counts.camera)
+        sizes = np.array([by_tree[some].sum() for some in numbers.values()]) + 1e-9
+        shares, lots = sizes / sizes.sum(), []
+        for part, (cultivar, some) in enumerate(numbers.items()):
+            picks = [
+                (pick, pick.weight_kg * (1 if cultivar and pick.cultivar == cultivar else float(shares[part])))
+                for pick in self.evidence.picks
+                if pick.cultivar == cultivar or not pick.cultivar or pick.cultivar not in numbers
+            ]
+            fruit = self.total and part_of(self.total.fruit, shares, part, self.block.id)
+            lots.append(Lot(self.evidence, cultivar, [trees[number] for number in some], fruit, picks))
+        return lots
+
+    @cached_property
+    def fruit(self) -> Uncertain | None:
+        return summed(lot.fruit for lot in self.lots)
+
+    @cached_property
+    def kg(self) -> Uncertain | None:
+        return summed(lot.kg for lot in self.lots)
 
     @property
-    def weight_g(self) -> float:
-        return 1000 * self.seen_kg / self.seen if self.seen else CROPS[self.standing.block.crop].weight_g
+    def area_ha(self) -> float | None:
+        """That the figures cover."""
+        return self.block.area_ha if self.is_whole_block else None
 
     @property
-    def weight_is_farms_own(self) -> bool:
-        return all(entry.cultivar and entry.cultivar.weight_is_farms_own for entry, _ in self.standing.scanned)
+    def t_per_ha(self) -> Uncertain | None:
+        return self.kg * (0.001 / self.area_ha) if self.kg and self.area_ha else None
 
     @property
-    def kg(self) -> float | None:
-        return self.weighed(self.total and self.total.fruit)
+    def picked_kg(self) -> float:
+        return sum(pick.weight_kg for pick in self.evidence.picks)
 
     @property
-    def low_kg(self) -> float | None:
-        return self.weighed(self.total and self.total.low)
+    def remaining_kg(self) -> float | None:
+        return max(self.kg.value - self.picked_kg, 0) if self.kg else None
 
     @property
-    def high_kg(self) -> float | None:
-        return self.weighed(self.total and self.total.high)
+    def is_finished(self) -> bool:
+        return all(lot.is_finished for lot in self.lots)
 
-    def weighed(self, fruit: float | None) -> float | None:
-        return None if fruit is None else fruit * self.weight_g / 1000
+    @property
+    def is_before_drop(self) -> bool:
+        return not all(lot.stays or lot.is_finished for lot in self.lots)
+
+    @cached_property
+    def stages(self) -> readiness.Stages:
+        return readiness.summed([lot.stages for lot in self.lots])
+
+    @property
+    def is_tallied(self) -> bool:
+        return all(lot.colouring.tally for lot in self.lots)
+
+    @property
+    def tallies_used(self) -> list[ColourTally]:
+        return [lot.colouring.tally[0] for lot in self.lots if lot.colouring.tally]
+
+    @property
+    def seen_per_tree(self) -> float:
+        return float(np.nanmean(self.evidence.counts.camera))
+
+    @property
+    def factor(self) -> float | None:
+        """Fruit that hangs for each fruit seen."""
+        return self.total.fruit.value / self.trees / self.seen_per_tree if self.total and self.seen_per_tree else None
+
+    @property
+    def per_m2_for_each_seen(self) -> float | None:
+        """What turns a count into a density, once quadrats have given a factor and the area of a section."""
+        counts = [pair.hand for pair in self.evidence.sample if pair.hand.method == HandCount.Method.QUADRAT]
+        return (
+            self.factor / float(np.mean([count.measurements["section_m2"] for count in counts]))
+            if self.factor and counts
+            else None
+        )
+
+    @cached_property
+    def sample(self) -> list[Pair]:
+        return [pair for evidence in self.group for pair in evidence.sample]
+
+    @cached_property
+    def likely_slips(self) -> list[int]:
+        """Ids of hand counts."""
+        counts = np.array([(pair.scan and pair.scan.fruit, pair.hand.fruit) for pair in self.sample], float).reshape(
+            -1, 2
+        )
+        return [self.sample[index].hand.id for index in np.flatnonzero(likely_slips(*counts.T))]
+
+    @property
+    def margins(self) -> tuple[float, float] | None:
+        """Half the interval of its fruit, as a share: now, and with MORE hand counts."""
+        now, later = (self.total and margin_with_more(self.total.fruit, len(self.sample), more) for more in (0, MORE))
+        return (now, later) if now and later else None
 
     @cached_property
     def trees_to_count(self) -> list[TreeStanding]:
-        """The rest of an advised sample, spread from light trees to heavy."""
-        counted = {pair.hand.tree_id for pair in self.sample}
-        chosen = spread_sample(np.array([scan.fruit for _, scan in self.alike]), ADVISED_HAND_COUNTS)
-        left = [self.alike[index][0] for index in chosen if self.alike[index][0].tree.id not in counted]
-        return [
-            left[index] for index in spread_sample(np.arange(len(left)), max(0, ADVISED_HAND_COUNTS - len(counted)))
-        ]
+        """The rest of the advised sample."""
+        shared = max(-(-ADVISED_IN_A_GROUP // len(self.group)), LEAST_FOR_INTERVAL)
+        return self.to_count(min(shared, sampling.ADVISED_HAND_COUNTS))
+
+    def to_count(self, in_all: int) -> list[TreeStanding]:
+        counts, trees = self.evidence.counts, self.evidence.trees
+        counted = np.flatnonzero(np.asarray(counts.is_current))
+        chosen = sampling.to_count([entry.tree.label for entry in trees], counts.camera, counts.places, in_all, counted)
+        return [trees[index] for index in sorted(chosen, key=lambda index: tuple(counts.places[index]))]
+
+    def to_photograph(self, count: int) -> list[TreeStanding]:
+        """Of the register; none if the block has none."""
+        trees, places = self.evidence.trees if self.block.has_register else [], self.evidence.places
+        chosen = sampling.to_photograph([entry.tree.label for entry in trees], places[: len(trees)], count)
+        return [trees[index] for index in sorted(chosen, key=lambda index: tuple(places[index]))]
+
+
+def estimates(blocks: Sequence[Block], season: int | None = None) -> list[Estimate]:
+    """By default each in its latest season. Blocks of a group share hand counts if they were scanned alike."""
+    groups = defaultdict(list)
+    for block in blocks:
+        evidence = Evidence(standing(block, season))
+        name = block.calibration_group.casefold() if evidence.kind else ""
+        groups[name or block.id, block.crop, evidence.standing.season, evidence.kind].append(evidence)
+    found = {}
+    for (name, crop, of_season, kind), members in groups.items():
+        if isinstance(name, str):
+            others = members[0].block.farm.blocks.filter(
+                calibration_group__iexact=members[0].block.calibration_group, crop=crop
+            )
+            peers = (
+                Evidence(standing(peer, of_season)) for peer in others.exclude(id__in=[one.block.id for one in members])
+            )
+            members = sorted([*members, *(peer for peer in peers if peer.kind == kind)], key=lambda one: one.block.id)
+        for evidence, fruit in zip(members, totals([one.counts for one in members]), strict=True):
+            found[evidence.block.id, of_season] = Estimate(evidence, fruit, members)
+    asked = {one.block.id: one.standing.season for members in groups.values() for one in members}
+    return [found[block.id, asked[block.id]] for block in blocks]
+
+
+def estimate_of(block: Block, season: int | None = None) -> Estimate:
+    return estimates([block], season)[0]

@@ -2,51 +2,58 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from detection.crops import CROPS
 from orchards.core.scans import Scan
-from orchards.counting.standing import Standing
 from orchards.models import HandCount
+
+if TYPE_CHECKING:
+    from orchards.harvest.evidence import Evidence
 
 
 class Unused(TextChoices):
-    NO_SCAN = "no scan", _("It has no scan like the block's others this season.")
+    NO_SCAN = "no scan", _("It has no scan like the block's others this season, or a pick came between them.")
     TOO_FAR = "too far", _("It is too many days from any scan. Check its date, and the run's.")
-    SUPERSEDED = "superseded", _("There is a later count.")
+    SUPERSEDED = "superseded", _("There are later counts.")
 
 
 class Pair(NamedTuple):
     hand: HandCount
     scan: Scan | None
-    is_current: bool = False  # whether that scan is the tree's current one
+    is_current: bool = False  # whether that scan is the one that the estimate uses
     unused: Unused | None = None
 
+    def set_aside(self) -> "Pair":
+        return self._replace(unused=Unused.SUPERSEDED)
 
-def pairs(standing: Standing, kind: tuple[bool, int] | None) -> Iterator[Pair]:
-    """Every hand count since the season began, with the nearest scan of the given kind. One a tree is used."""
-    farm, most_days = standing.block.farm, CROPS[standing.block.crop].count_holds_days
-    entries = {entry.tree.id: entry for entry in standing.trees}
-    counts = HandCount.objects.filter(tree__block=standing.block, tree__deleted_at=None).select_related("tree")
-    since = farm.season_start(standing.season).date() - timedelta(days=most_days)
+
+def pairs(evidence: "Evidence") -> Iterator[Pair]:
+    """Every hand count of the season, with the nearest scan of the usual kind. One a tree is used."""
+    block, season = evidence.block, evidence.standing.season
+    most_days, entries = CROPS[block.crop].count_holds_days, {entry.tree.id: entry for entry in evidence.trees}
+    start, end = (block.farm.season_start(season + n).date() for n in (0, 1))
+    counts = HandCount.objects.filter(tree__block=block, tree__deleted_at=None).select_related("tree")
     paired = set()
-    for count in counts.filter(counted_on__gte=since).order_by("-counted_on", "id"):
-        entry = entries.get(count.tree_id)
-        days_to = {
-            index: abs((farm.day_of(scan.captured_at) - count.counted_on).days)
-            for index, scan in enumerate(entry.scans if entry else [])
-            if scan.kind == kind and (scan.finished or (entry and scan is entry.current))
-        }
-        if not entry or not days_to:
+    for count in counts.filter(counted_on__range=(start - timedelta(most_days), end + timedelta(most_days))).order_by(
+        "-counted_on", "id"
+    ):
+        current, picks = evidence.scans.get(count.tree_id), evidence.picks_before(count.counted_on)
+        candidates = [
+            (abs((evidence.day_of(scan) - count.counted_on).days), scan)
+            for scan in (entries[count.tree_id].scans if count.tree_id in entries else [])
+            if scan.kind == evidence.kind
+            and (scan.finished or scan is current)
+            and evidence.picks_before(evidence.day_of(scan)) == picks
+        ]
+        if not candidates:
             yield Pair(count, None, unused=Unused.NO_SCAN)
             continue
-        nearest = min(reversed(days_to), key=days_to.__getitem__)
-        unused = (
-            Unused.TOO_FAR if days_to[nearest] > most_days else Unused.SUPERSEDED if count.tree_id in paired else None
-        )
+        days, nearest = min(reversed(candidates), key=lambda candidate: candidate[0])
+        unused = Unused.TOO_FAR if days > most_days else Unused.SUPERSEDED if count.tree_id in paired else None
         if not unused:
             paired.add(count.tree_id)
-        yield Pair(count, entry.scans[nearest], entry.scans[nearest] is entry.current, unused)
+        yield Pair(count, nearest, nearest is current, unused)

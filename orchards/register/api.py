@@ -1,4 +1,3 @@
-import csv
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from shapely.geometry import mapping
 
-from orchards.api.base import FarmViewSet, OfThisFarm
+from orchards.api.base import FarmViewSet, OfThisFarm, csv_download
 from orchards.core.earth import usual_spacing_m
-from orchards.core.spreadsheets import as_text
 from orchards.counting.standing import standing
 from orchards.models import Block, Cultivar, Role, Tree
 from orchards.register import importing
@@ -23,11 +21,24 @@ from orchards.register import importing
 class CultivarSerializer(serializers.ModelSerializer[Cultivar]):
     class Meta:
         model = Cultivar
-        fields = ["id", "crop", "name", "weight_g", "ready_from", "overripe_from"]
+        fields = [
+            "id",
+            "crop",
+            "name",
+            "weight_g",
+            "ready_from",
+            "overripe_from",
+            "days_from_bloom",
+            "days_from_colour_break",
+            "days_holding",
+        ]
 
 
 class BlockSerializer(serializers.ModelSerializer[Block]):
     cultivar = OfThisFarm(queryset=Cultivar.objects.all(), required=False, allow_null=True)
+    area_ha = serializers.FloatField(
+        source="stated_area_ha", min_value=0.001, max_value=10_000, required=False, allow_null=True
+    )
 
     class Meta:
         model = Block
@@ -38,6 +49,7 @@ class BlockSerializer(serializers.ModelSerializer[Block]):
             "cultivar",
             "tree_count",
             "area_ha",
+            "calibration_group",
             "boundary",
             "row_direction_deg",
             "row_spacing_m",
@@ -45,6 +57,9 @@ class BlockSerializer(serializers.ModelSerializer[Block]):
             "updated_at",
         ]
         read_only_fields = ["boundary", "row_direction_deg", "row_spacing_m", "tree_spacing_m"]
+
+    def to_representation(self, instance: Block) -> dict[str, Any]:
+        return super().to_representation(instance) | {"area_ha": instance.area_ha}
 
     def validate_crop(self, crop: str) -> str:
         if isinstance(self.instance, Block) and crop != self.instance.crop:
@@ -126,6 +141,9 @@ class Blocks(
     def perform_create(self, serializer: Any) -> None:
         serializer.save(farm=self.farm)
 
+    def perform_update(self, serializer: Any) -> None:
+        serializer.save(forecast_is_due=True)
+
     @action(detail=True)
     def trees(self, request: Request, pk: str) -> Response:
         return self.listed(self.get_object().trees.order_by("id"), TreeSerializer)
@@ -152,26 +170,10 @@ class Blocks(
 
 def trees_csv(block: Block) -> HttpResponse:
     """Each tree with its current count. A tree that was not scanned has empty cells, not zeros."""
-    response = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")  # the mark tells Excel the encoding
-    response["Content-Disposition"] = f'attachment; filename="block-{block.id}-trees.csv"'
-    table = csv.writer(response)
-    table.writerow(
-        [
-            "tree",
-            "row",
-            "position",
-            "latitude",
-            "longitude",
-            "camera_count",
-            "green",
-            "turning",
-            "ready",
-            "overripe",
-            "scanned_on",
-        ]
-    )
+    headings = "tree row position latitude longitude camera_count green turning ready overripe scanned_on"
+    rows: list[list[Any]] = [[*headings.split(), "status"]]
     for entry in natsorted(standing(block).trees, key=lambda entry: entry.tree.label):
         tree, scan = entry.tree, entry.current
         counts = [scan.fruit, *entry.stages, block.farm.day_of(scan.captured_at)] if scan else [None] * 6
-        table.writerow([as_text(tree.label), as_text(tree.row), tree.position, tree.lat, tree.lon, *counts])
-    return response
+        rows.append([tree.label, tree.row, tree.position, tree.lat, tree.lon, *counts, tree.status])
+    return csv_download(f"block-{block.id}-trees.csv", rows)

@@ -113,7 +113,7 @@ def import_register(*, block: Block, register: Register, remove_absent: bool = F
         changes.trees, 2000, update_conflicts=True, unique_fields=["id"], update_fields=[*FIELDS, "updated_at"]
     )
     boundary = shapely.geometry.mapping(register.boundary) if register.boundary else block.boundary
-    block.change(boundary=boundary, has_register=block.has_register or bool(changes.trees))
+    block.change(boundary=boundary, forecast_is_due=True, has_register=block.has_register or bool(changes.trees))
     place_season_again(block.farm, block.farm.runs.filter(Q(block=block) | Q(block=None)))
     transaction.on_commit(wake_workers)
     return changes

@@ -1,7 +1,6 @@
 import re
 
 import shapely
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -9,9 +8,9 @@ from django.utils.translation import gettext_lazy as _
 from detection.crops import CROPS, PICKING_COLOUR
 from orchards.core.earth import area_ha
 from orchards.farms.models import Farm
-from orchards.records import NOT_DELETED, Deletable, Record
+from orchards.records import NOT_DELETED, Deletable, Record, between
 
-SHARE = [MinValueValidator(0), MaxValueValidator(1)]
+SHARE = between(0, 1)
 MOST_TREES = 1_000_000
 
 
@@ -23,14 +22,19 @@ class Cultivar(Record):
     farm = models.ForeignKey(Farm, models.CASCADE, related_name="cultivars")
     crop = models.CharField(_("crop"), max_length=32, choices=crop_choices)
     name = models.CharField(_("name"), max_length=200)
-    weight_g = models.FloatField(
-        _("fruit weight, g"), null=True, blank=True, validators=[MinValueValidator(0.01), MaxValueValidator(200)]
-    )
+    weight_g = models.FloatField(_("fruit weight, g"), null=True, blank=True, validators=between(0.01, 200))
     weight_is_farms_own = models.BooleanField(default=False)
     ready_from = models.FloatField(_("ready from"), default=PICKING_COLOUR, validators=SHARE)
     overripe_from = models.FloatField(_("over-ripe from"), null=True, blank=True, validators=SHARE)
-    days_from_bloom = models.PositiveSmallIntegerField(null=True, blank=True)
-    days_from_colour_break = models.PositiveSmallIntegerField(null=True, blank=True)
+    days_from_bloom = models.PositiveSmallIntegerField(
+        _("days from bloom to harvest"), null=True, blank=True, validators=between(30, 400)
+    )
+    days_from_colour_break = models.PositiveSmallIntegerField(
+        _("days from colour break to harvest"), null=True, blank=True, validators=between(2, 90)
+    )
+    days_holding = models.PositiveSmallIntegerField(
+        _("days that ready fruit holds on the tree"), null=True, blank=True, validators=between(1, 60)
+    )
 
     class Meta:
         ordering = ["name"]
@@ -61,14 +65,16 @@ class Block(Deletable):
         _("bearing trees"),
         null=True,
         blank=True,
-        validators=[MinValueValidator(1), MaxValueValidator(MOST_TREES)],
+        validators=between(1, MOST_TREES),
     )
     has_register = models.BooleanField(default=False, editable=False)  # so its trees are all that it has
     boundary = models.JSONField(null=True, blank=True)  # a GeoJSON geometry, WGS 84
     row_direction_deg = models.FloatField(null=True, blank=True)  # clockwise from north; side `a` is on its left
     row_spacing_m = models.FloatField(null=True, blank=True)
     tree_spacing_m = models.FloatField(null=True, blank=True)
-    calibration_group = models.CharField(max_length=200, blank=True)  # like blocks, which share hand counts
+    stated_area_ha = models.FloatField(_("area, ha"), null=True, blank=True, validators=between(0.001, 10_000))
+    calibration_group = models.CharField(_("calibration group"), max_length=200, blank=True)  # shares hand counts
+    forecast_is_due = models.BooleanField(default=False, editable=False)  # something that it rests on has changed
 
     class Meta:
         ordering = ["name", "id"]
@@ -78,7 +84,7 @@ class Block(Deletable):
 
     @property
     def area_ha(self) -> float | None:
-        return area_ha(shapely.geometry.shape(self.boundary)) if self.boundary else None
+        return self.stated_area_ha or (area_ha(shapely.geometry.shape(self.boundary)) if self.boundary else None)
 
 
 class Tree(Deletable):

@@ -1,15 +1,10 @@
-from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from orchards.core.scans import WHOLE
 from orchards.farms.models import Device, Farm
-from orchards.records import Deletable, Record
+from orchards.records import Deletable, Record, between
 from orchards.register.models import Block, Tree
-
-
-def within(limit: float) -> list[BaseValidator]:
-    return [MinValueValidator(-limit), MaxValueValidator(limit)]
 
 
 def clock_ahead_field() -> "models.FloatField[float | None, float | None]":
@@ -17,7 +12,7 @@ def clock_ahead_field() -> "models.FloatField[float | None, float | None]":
         _("clock ahead of GPS by, seconds"),
         null=True,
         blank=True,
-        validators=within(4e9),
+        validators=between(-4e9, 4e9),
         help_text=_("Negative if it is behind. Leave it empty to have it found."),
     )
 
@@ -54,8 +49,8 @@ class Camera(Record):
         _("name"), max_length=64, help_text=_("As in frames.csv, or as its files' folder is named.")
     )
     facing = models.CharField(_("facing"), max_length=8, choices=Facing)
-    ahead_of_antenna_m = models.FloatField(_("ahead of the antenna, m"), default=0, validators=within(20))
-    right_of_antenna_m = models.FloatField(_("right of the antenna, m"), default=0, validators=within(20))
+    ahead_of_antenna_m = models.FloatField(_("ahead of the antenna, m"), default=0, validators=between(-20, 20))
+    right_of_antenna_m = models.FloatField(_("right of the antenna, m"), default=0, validators=between(-20, 20))
     clock_ahead_s = clock_ahead_field()
 
     class Meta:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from detection.crops import LYCHEE
 from orchards.counting.detectors import detector_for
-from orchards.counting.steps import locked, place_again, settle
+from orchards.counting.steps import locked, mark_due, place_again, settle
 from orchards.counting.tasks import wake_workers
 from orchards.errors import Conflict, Refused
 from orchards.models import Analysis, Block, Farm, Rig, Run
@@ -72,6 +72,12 @@ def date_run(*, run: Run, captured_at: datetime) -> None:
     if not is_believable(captured_at):
         raise Refused(_("A run can't be from the future, or from before 2005."), "captured_at")
     run.change(captured_at=captured_at, captured_at_is_stated=True)
+    mark_due(run)
+
+
+def delete_run(*, run: Run, undo: bool = False) -> None:
+    run.set_deleted(not undo)
+    mark_due(run)
 
 
 @transaction.atomic

@@ -5,8 +5,7 @@ import requests
 from playwright.sync_api import expect
 
 from frontend.maps import FRUIT_COLOURS, READY_COLOURS
-from orchards.simulation.orchard import simulate_block
-from tallyrow.demo import BLOCKS
+from orchards.simulation.season import RIVER
 from tests.frontend.browsing import sign_in, spot_of
 from tests.photos import photo_of
 from tests.servers import Installation
@@ -113,10 +112,21 @@ def test_the_first_link_works_once_and_opens_a_demo_whose_yield_is_near_the_trut
             page.locator(f"[name={field}]").fill(value)
         page.get_by_role("button", name="Create account").click()
         expect(page.locator(".banner")).to_contain_text("Simulated farm")
-        name, *shape, _ = BLOCKS[0]
-        page.get_by_role("link", name=name).click()
-        tonnes = float(page.locator("#yield .big").inner_text().split()[0])
-        assert tonnes == pytest.approx(simulate_block(*shape, seed=0).fruit * 21e-6, rel=0.1)
+        page.get_by_role("link", name=RIVER.name).first.click()
+        assert float(page.locator("#yield .big").inner_text().split()[0]) == pytest.approx(
+            RIVER.harvest_kg(0), rel=0.12
+        )
+        expect(page.locator("#yield")).to_contain_text("picked")
+        expect(page.locator("#window")).to_contain_text("from repeated scans")
+        page.get_by_text("Readiness", exact=True).click()
+        expect(page.locator("#day-shown")).to_contain_text("measured")
+        page.get_by_role("slider").press("End")
+        expect(page.locator("#day-shown")).to_contain_text("projected")
+        page.get_by_role("link", name="Seasons").click()
+        expect(page.locator("main")).to_contain_text("within its interval")
+        page.get_by_role("link", name="Plan", exact=True).click()
+        page.get_by_role("button", name="Not this day").first.click()
+        expect(page.locator("#calendar")).to_contain_text("set by hand")
         assert requests.get(link, timeout=10).status_code == 404
     finally:
         fresh.stop()

@@ -3,9 +3,8 @@ import re
 import pytest
 
 from frontend.templatetags.figures import interval, mass
-from orchards.counting.standing import standing
-from orchards.harvest.estimates import Estimate
-from orchards.harvest.farm_total import farm_total
+from orchards.harvest.estimates import estimates
+from orchards.harvest.farm_total import farm_totals
 
 
 @pytest.fixture
@@ -29,8 +28,8 @@ def test_the_farms_total_says_which_blocks_it_leaves_out(grower, client, home):
     grower.scan({"A1": 10})
     grower.count_by_hand({"A1": 1000})
     grower.scan({"B1": 5}, block=grower.send("post", "blocks/", name="South").json()["id"])
-    total = farm_total([Estimate(standing(block)) for block in grower.farm.blocks.all()])
-    assert (total.kg, total.seen, total.is_whole_farm) == (21, 15, False)
+    [total] = farm_totals(estimates(grower.farm.blocks.all()))
+    assert (total.kg.value, total.seen, total.is_whole_farm) == (21, 15, False)
     assert "in 1 of 2 blocks" in client.get(home).text
 
 
@@ -69,3 +68,16 @@ def test_a_token_from_the_settings_page_opens_the_api(grower, client, home):
     )[1]
     assert client.get("/api/v1/blocks/", headers={"Authorization": f"Bearer {secret}"}).status_code == 200
     assert secret not in client.get(f"{home}settings/").text
+
+
+def test_measurements_are_read_as_people_type_them(grower, client, home):
+    grower.scan({"A1": 10})
+    block, today = f"{home}blocks/{grower.block}/", grower.farm.today()
+    count = {"tree": "a1", "method": "panicles", "panicles": "1,000", "on_panicles": "1, 2  3", "fruit": "left over"}
+    assert client.post(f"{block}count/", count | {"counted_on": today}).status_code == 302
+    weight = {"action": "weights", "weights-day": today, "weights-fruit": "10", "weights-mature": "on"}
+    assert "thousands or decimals" in client.post(f"{block}working/", weight | {"weights-weight_g": "1.200"}).text
+    client.post(f"{block}working/", weight | {"weights-weight_g": "250,5"})
+    assert grower.estimate()["kg"] == 50.1
+    client.post(f"{block}working/", {"action": "weights", "remove": grower.get("weights/")["results"][0]["id"]})
+    assert grower.estimate()["kg"] == 42

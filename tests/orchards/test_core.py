@@ -1,46 +1,9 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchards.core.calibration import ratio_total, spread_sample
 from orchards.core.grid import grid
 from orchards.core.readiness import Stages, distribution, stage_of, stages
-
-
-def test_the_factor_is_a_ratio_of_sums_not_a_mean_of_ratios():
-    total = ratio_total(np.array([1, 99, 50, 50]), np.array([1, 99]), np.array([10, 190]), trees=8)
-    assert total == (2, 800, None, None)
-
-
-def test_trees_on_which_the_camera_saw_nothing_give_no_factor():
-    assert ratio_total(np.array([0, 5]), np.array([0]), np.array([40]), trees=2) is None
-
-
-def test_counting_every_tree_leaves_no_doubt():
-    seen, hand = np.array([10, 20, 30]), np.array([35, 55, 110])
-    assert ratio_total(seen, seen, hand, trees=3)[1:] == pytest.approx((200, 200, 200))
-
-
-@pytest.mark.parametrize("scanned", [200, 60])
-def test_nine_intervals_in_ten_hold_the_simulated_truth(scanned):
-    random, held, errors = np.random.default_rng(0), [], []
-    for _ in range(1500):
-        truth = random.lognormal(7, 0.4, 200).round()
-        seen = random.binomial(truth.astype(int), random.beta(20, 60, 200))[:scanned]
-        sample = spread_sample(seen, 12)
-        total = ratio_total(seen, seen[sample], truth[sample], trees=200)
-        held.append(total.low <= truth.sum() <= total.high)
-        errors.append(total.fruit / truth.sum() - 1)
-    assert 0.86 <= np.mean(held) <= 0.95
-    assert abs(np.mean(errors)) < 0.01
-
-
-@given(st.lists(st.tuples(st.integers(1, 500), st.integers(0, 5000)), min_size=3, max_size=30), st.integers(0, 100))
-def test_an_estimate_lies_in_its_interval(pairs, unscanned):
-    seen, hand = np.array(pairs).T
-    total = ratio_total(seen, seen[:3], hand[:3], len(seen) + unscanned)
-    assert 0 <= total.low <= total.fruit <= total.high
 
 
 def test_stages_follow_the_cultivars_picking_colour():

@@ -40,11 +40,13 @@ def test_a_tea_blocks_pages_speak_of_shoots_and_sections(grower, seen, client):
         "section_m2": 2,
         "counted_on": grower.farm.today(),
     }
-    assert "Shoots per m²" in client.post(f"{home}blocks/{grower.block}/", count, follow=True).text
+    assert "Shoots per m²" in client.post(f"{home}blocks/{grower.block}/count/?from_block", count, follow=True).text
     file = File.objects.first()
     for page in (
         "",
         f"blocks/{grower.block}/",
+        f"blocks/{grower.block}/working/",
+        f"blocks/{grower.block}/sheet/",
         f"runs/{file.run_id}/",
         f"trees/{Tree.objects.first().id}/",
         f"frames/{file.frames.get().id}/",
@@ -56,4 +58,4 @@ def test_a_tea_blocks_pages_speak_of_shoots_and_sections(grower, seen, client):
 def test_a_quadrat_needs_both_areas(grower):
     grower.scan({"S1": 1})
     answer = grower.send("post", f"blocks/{grower.block}/hand-counts/", tree="S1", fruit=5, quadrat_m2=0.25)
-    assert (answer.status_code, answer.json()["field"]) == (400, "quadrat_m2")
+    assert (answer.status_code, answer.json()["field"]) == (400, "section_m2")

@@ -17,6 +17,7 @@ export function treeMap(container, { trees = [], spots = [], routes = [], outlin
   const outline = ["interpolate", ["linear"], ["zoom"], zoomFor(4), 0, zoomFor(14), 1];
   const short = (label) => (label.length > 7 ? `…${label.slice(-5)}` : label);
   delete container.dataset.drawn;
+  container.dataset.showing = layer;
   const map = new Map({
     container,
     ...(places.length ? { bounds, fitBoundsOptions: { padding: 44, maxZoom: zoomFor(80) } } : { zoom: 16 }),
@@ -69,7 +70,7 @@ export function treeMap(container, { trees = [], spots = [], routes = [], outlin
     map.getCanvas().style.cursor = "";
     popup.remove();
   });
-  map.on("idle", () => (container.dataset.drawn = map.getPaintProperty("trees", "circle-color")[1]));
+  map.on("idle", () => (container.dataset.drawn = container.dataset.showing));
   return map;
 }
 

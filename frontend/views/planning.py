@@ -1,0 +1,55 @@
+"""The picking plan, and forecasts beside harvests."""
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from natsort import natsorted
+
+from frontend.access import FarmRequest, farm_page
+from frontend.charts import forecast_chart
+from frontend.forms.harvest import CrewDayForm, CrewForm, FixedPickForm
+from frontend.views.saving import saved
+from orchards.api.base import csv_download
+from orchards.harvest import plans
+from orchards.harvest.estimates import estimates
+from orchards.harvest.outcomes import outcomes
+from orchards.models import Farm
+
+
+def calendar_of(farm: Farm) -> plans.Calendar:
+    return plans.calendar(farm, estimates(natsorted(farm.blocks.all(), key=str)))
+
+
+@farm_page()
+def plan(request: FarmRequest) -> HttpResponse:
+    farm, calendar, action = request.farm, calendar_of(request.farm), request.POST.get("action")
+    lots = {f"{lot.evidence.block.id}-{lot.cultivar.id if lot.cultivar else ''}": lot for lot, *_ in calendar.lots}
+    choices = [(key, f"{lot.evidence.block} {lot.cultivar or ''}") for key, lot in lots.items()]
+    crew = CrewForm(request.POST if action == "crew" else None, instance=Farm.objects.get(id=farm.id), prefix="crew")
+    day = CrewDayForm(request.POST if action == "day" else None, prefix="crew-day")
+    pick = FixedPickForm(request.POST if action == "pick" else None, choices)
+
+    def fix() -> None:
+        lot = lots[pick.cleaned_data.pop("lot")]
+        plans.fix_pick(block=lot.evidence.block, cultivar=lot.cultivar, **pick.cleaned_data)
+
+    if (
+        saved(crew, lambda: farm.change(**crew.cleaned_data))
+        or saved(day, lambda: plans.set_crew(farm=farm, **day.cleaned_data))
+        or saved(pick, fix)
+    ):
+        return redirect("plan", farm.id)
+    return render(
+        request, "frontend/plan.html", {"plan": calendar, "crew_form": crew, "day_form": day, "pick_form": pick}
+    )
+
+
+@farm_page()
+def plan_csv(request: FarmRequest) -> HttpResponse:
+    return csv_download("picking-plan.csv", plans.as_rows(calendar_of(request.farm)))
+
+
+@farm_page()
+def seasons(request: FarmRequest) -> HttpResponse:
+    found = outcomes(request.farm, natsorted(request.farm.blocks.all(), key=str))
+    rows = [{"season": outcome.season, "of": outcome, "chart": forecast_chart(outcome)} for outcome in found]
+    return render(request, "frontend/seasons.html", {"rows": rows})

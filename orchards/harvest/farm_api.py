@@ -1,0 +1,69 @@
+from typing import Any
+
+from django.http import HttpResponse
+from natsort import natsorted
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from orchards.api.base import FarmViewSet, OfThisFarm, csv_download
+from orchards.harvest import figures, plans
+from orchards.harvest.api import AskedSerializer
+from orchards.harvest.estimates import Estimate, estimates
+from orchards.harvest.farm_total import farm_totals
+from orchards.harvest.outcomes import outcomes
+from orchards.models import Block, Cultivar, Farm, Role
+
+CREW_FIELDS = ["pickers", "hours_a_day", "kg_a_picker_hour", "crate_kg", "days_between_rounds"]
+
+
+class CrewSerializer(serializers.ModelSerializer[Farm]):
+    class Meta:
+        model = Farm
+        fields = CREW_FIELDS
+
+
+class CrewDaySerializer(serializers.Serializer[Any]):
+    day = serializers.DateField()
+    pickers = serializers.IntegerField(min_value=0, max_value=5000, allow_null=True)
+
+
+class FixedPickSerializer(serializers.Serializer[Any]):
+    block = OfThisFarm(queryset=Block.objects.all())
+    cultivar = OfThisFarm(queryset=Cultivar.objects.all(), required=False, allow_null=True)
+    day = serializers.DateField()
+    weight_kg = serializers.FloatField(min_value=0, max_value=1e7, allow_null=True)
+
+
+class FarmHarvest(FarmViewSet):
+    role_to_write = Role.AGRONOMIST
+
+    def estimated(self, season: int | None = None) -> list[Estimate]:
+        return estimates(natsorted(self.farm.blocks.all(), key=str), season)
+
+    def estimate(self, request: Request) -> Response:
+        season = self.checked(AskedSerializer, request.query_params)["season"]
+        return Response({"crops": list(map(figures.farm_figures, farm_totals(self.estimated(season))))})
+
+    def seasons(self, request: Request) -> Response:
+        return self.listed(list(map(figures.outcome_figures, outcomes(self.farm, list(self.farm.blocks.all())))))
+
+    def plan(self, request: Request) -> Response:
+        return Response(
+            {"crew": CrewSerializer(self.farm).data} | figures.plan_figures(plans.calendar(self.farm, self.estimated()))
+        )
+
+    def plan_csv(self, request: Request) -> HttpResponse:
+        return csv_download("picking-plan.csv", plans.as_rows(plans.calendar(self.farm, self.estimated())))
+
+    def crew(self, request: Request) -> Response:
+        self.farm.change(**self.checked(CrewSerializer))
+        return self.plan(request)
+
+    def crew_day(self, request: Request) -> Response:
+        plans.set_crew(farm=self.farm, **self.checked(CrewDaySerializer))
+        return self.plan(request)
+
+    def fixed_pick(self, request: Request) -> Response:
+        plans.fix_pick(**self.checked(FixedPickSerializer))
+        return self.plan(request)

@@ -1,0 +1,181 @@
+"""The farm's calendar of picks."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models import TextChoices
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from detection.crops import CROPS
+from orchards.core import planning
+from orchards.errors import Refused
+from orchards.harvest.estimates import Estimate
+from orchards.harvest.lots import Lot
+from orchards.models import Block, CrewDay, Cultivar, Farm, FixedPick
+
+DAYS_AHEAD, STALE_AFTER_DAYS = 150, 45
+HOLDS_DAYS = 7  # a starting value with no source
+
+
+class LeftOut(TextChoices):
+    NO_YIELD = "no yield", gettext_lazy("It needs a scan and hand counts.")
+    NO_DATE = "no date", gettext_lazy("It needs a bloom date, or a scan once fruit is turning.")
+
+
+class Line(NamedTuple):
+    day: date
+    block: Block
+    cultivar: Cultivar | None
+    round: int
+    kg: float
+    pickers: int
+    crates: int
+    is_fixed: bool
+    short_kg: float
+
+
+class Day(NamedTuple):
+    day: date
+    lines: list[Line]
+    kg: float
+    pickers: int  # needed
+    crew: int | None  # that there are
+    overripe: list[tuple[Lot, float]]
+
+    @property
+    def crates(self) -> int:
+        return sum(line.crates for line in self.lines)
+
+    @property
+    def is_over_limit(self) -> bool:
+        return self.crew is not None and self.pickers > self.crew
+
+    @property
+    def overripe_kg(self) -> float:
+        return sum(kg for _, kg in self.overripe)
+
+
+class Calendar(NamedTuple):
+    days: list[Day]  # those on which something happens
+    lots: list[tuple[Lot, float, float]]  # each with the kg planned, and the kg that goes over-ripe
+    left_out: list[tuple[Lot, LeftOut]]
+
+    @property
+    def overripe_kg(self) -> float:
+        return sum(lost for *_, lost in self.lots)
+
+    @property
+    def next_line(self) -> Line | None:
+        return next((line for day in self.days for line in day.lines if line.kg), None)
+
+
+def calendar(farm: Farm, estimates: Sequence[Estimate]) -> Calendar:
+    today, lots, left_out = farm.today(), list[Lot](), []
+    for lot in (lot for one in estimates if CROPS[one.block.crop].is_fruit for lot in one.lots if not lot.is_finished):
+        window = lot.colouring.window
+        if window and (today - window.latest).days > STALE_AFTER_DAYS:
+            continue
+        if lot.remaining_kg is None or not window:
+            left_out.append((lot, LeftOut.NO_YIELD if lot.remaining_kg is None else LeftOut.NO_DATE))
+        else:
+            lots.append(lot)
+    days, picker_kg = [today + timedelta(n) for n in range(DAYS_AHEAD)], farm.hours_a_day * farm.kg_a_picker_hour
+    others = dict(farm.crew_days.values_list("day", "pickers"))
+    crews = [others.get(day, farm.pickers) for day in days]
+    numbers = {(lot.evidence.block.id, lot.cultivar and lot.cultivar.id): number for number, lot in enumerate(lots)}
+    fixed = {
+        ((pick.day - today).days, numbers[pick.block_id, pick.cultivar_id]): pick.weight_kg
+        for pick in FixedPick.objects.filter(block__farm=farm)
+        if (pick.block_id, pick.cultivar_id) in numbers
+        and not was_picked(lots[numbers[pick.block_id, pick.cultivar_id]], pick.day)
+    }
+    limits_kg = np.array([np.inf if crew is None else crew * picker_kg for crew in crews])
+    limits_kg[0] -= sum(pick.weight_kg for one in estimates for pick in one.evidence.picks if pick.day == today)
+    plan = planning.plan([as_planned(lot, today) for lot in lots], limits_kg, farm.days_between_rounds, fixed)
+
+    def pickers(kg: float) -> int:
+        return math.ceil(kg / picker_kg - 1e-6)
+
+    lines, planned_kg = defaultdict(list), np.zeros(len(lots))
+    for day, number, round_, kg, is_fixed, short_kg in plan.picks:
+        lot, needs = lots[number], (pickers(kg), math.ceil(kg / farm.crate_kg - 1e-6))
+        lines[day].append(Line(days[day], lot.evidence.block, lot.cultivar, round_, kg, *needs, is_fixed, short_kg))
+        planned_kg[number] += kg - short_kg
+    listed = []
+    for number, (when, crew) in enumerate(zip(days, crews, strict=True)):
+        kg = sum(line.kg for line in lines[number])
+        lost = [
+            (lot, kg)
+            for lot, kg in zip(lots, plan.overripe_kg[:, number].tolist(), strict=True)
+            if kg > planning.WORTH_SAVING * (lot.remaining_kg or 0)
+        ]
+        if lines[number] or lost or when in others:
+            listed.append(Day(when, lines[number], kg, pickers(kg), crew, lost))
+    return Calendar(
+        listed, list(zip(lots, planned_kg.tolist(), plan.overripe_kg.sum(1).tolist(), strict=True)), left_out
+    )
+
+
+def was_picked(lot: Lot, day: date) -> bool:
+    return any(pick.day == day for pick, _ in lot.picks)
+
+
+def as_planned(lot: Lot, today: date) -> planning.Lot:
+    """Picks since the scan took the ripest fruit. What came ready too long ago is over-ripe from today."""
+    ripening, cultivar, holds = lot.colouring.ripening, lot.cultivar, HOLDS_DAYS
+    assert ripening and lot.remaining_kg is not None
+    if cultivar and cultivar.days_holding:
+        holds = cultivar.days_holding
+    elif cultivar and cultivar.overripe_from:
+        holds = int(np.clip(round((cultivar.overripe_from - cultivar.ready_from) / ripening.pace), 1, 60))
+    shares = ripening.share_ready(today.toordinal() + np.arange(-holds, DAYS_AHEAD + 1))
+    ready_kg = np.maximum(shares * (lot.remaining_kg + lot.picked_since_scan_kg) - lot.picked_since_scan_kg, 0)
+    picked = sorted({(pick.day - today).days for pick, _ in lot.picks})
+    rounds = len(picked) - sum(later - earlier == 1 for earlier, later in pairwise(picked))
+    return planning.Lot(np.diff(ready_kg, prepend=0), holds, picked[-1] if picked else None, rounds)
+
+
+def fix_pick(*, block: Block, day: date, weight_kg: float | None, cultivar: Cultivar | None = None) -> None:
+    """With no weight, the day is planned for it again. With no cultivar, the block's own is meant."""
+    require_ahead(block.farm, day)
+    grown = {one or block.cultivar_id for one in block.trees.values_list("cultivar", flat=True).distinct()} or {
+        block.cultivar_id
+    }
+    meant = cultivar.id if cultivar else next(iter(grown)) if len(grown) == 1 else block.cultivar_id
+    if meant not in grown:
+        raise Refused(_("Give one of the cultivars that the block grows."), "cultivar")
+    if weight_kg is None:
+        block.fixed_picks.filter(cultivar=meant, day=day).delete()
+    else:
+        FixedPick.objects.update_or_create(block=block, cultivar_id=meant, day=day, defaults={"weight_kg": weight_kg})
+
+
+def set_crew(*, farm: Farm, day: date, pickers: int | None) -> None:
+    """With no number, the day has the usual crew again."""
+    require_ahead(farm, day)
+    if pickers is None:
+        farm.crew_days.filter(day=day).delete()
+    else:
+        CrewDay.objects.update_or_create(farm=farm, day=day, defaults={"pickers": pickers})
+
+
+def require_ahead(farm: Farm, day: date) -> None:
+    if not 0 <= (day - farm.today()).days < DAYS_AHEAD:
+        raise Refused(_("The plan runs from today for %(days)s days.") % {"days": DAYS_AHEAD}, "day")
+
+
+def as_rows(plan: Calendar) -> Iterator[list[Any]]:
+    yield ["day", "block", "cultivar", "round", "kg", "pickers", "crates", "overripe_kg"]
+    for day in plan.days:
+        rows: dict[tuple[Block, Cultivar | None], list[Any]] = defaultdict(lambda: [None, 0, 0, 0, 0])
+        for line in day.lines:
+            rows[line.block, line.cultivar][:4] = line.round, round(line.kg), line.pickers, line.crates
+        for lot, kg in day.overripe:
+            rows[lot.evidence.block, lot.cultivar][4] = round(kg)
+        yield from ([day.day, block.name, str(cultivar or ""), *row] for (block, cultivar), row in rows.items())
