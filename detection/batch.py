@@ -28,7 +28,7 @@ def on_all_cores(job: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     try:
         for item in items:
             started.append(pool.submit(job, item))
-            if len(started) > 4 * cores():
+            while started and (started[0].done() or len(started) > 4 * cores()):
                 yield started.popleft().result()
         while started:
             yield started.popleft().result()

@@ -23,6 +23,7 @@ PHOTO_SUFFIXES = {
     ".tiff",
     ".bmp",
 }
+VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v"}
 LITTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}
 
 

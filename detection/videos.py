@@ -1,5 +1,6 @@
 """A video's bytes to upright frames, as a stream."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -19,9 +20,8 @@ from detection.pictures import Picture, resized
 MAX_BYTES = 32_000_000_000
 MAX_HOURS = 4
 MAX_PIXELS = 36_000_000  # 8K
-VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v"}
 FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free")
-DAMAGED = "The video is damaged or was cut short. Copy it from the camera again."
+DAMAGED = "The video is damaged or was cut short. Copy it from the camera again, or record fragmented MP4."
 
 
 def is_video(start: bytes) -> bool:
@@ -64,15 +64,23 @@ class VideoFrame(Picture):
 class Video:
     """An MP4 or MOV file. Times are seconds from its first frame, by each frame's own timestamp."""
 
-    def __init__(self, source: Path | IO[bytes]) -> None:
+    def __init__(self, source: Path | IO[bytes], *, may_be_cut: bool = False) -> None:
+        """Of one that was cut short, if its index was written first or in fragments, the rest can be read."""
         self._source = source
         with self._opened() as (container, stream):
             if stream.cctx.width * stream.cctx.height > MAX_PIXELS:
                 raise BadInput(f"The video has {stream.cctx.width} × {stream.cctx.height} pixels; the limit is 8K.")
-            last = stream.index_entries[-1] if len(stream.index_entries) else None
-            if last is None or last.pos + last.size > (container.size or 0):
+            entries, size = stream.index_entries, container.size or 0
+            written = bisect_right(
+                range(len(entries)), size, key=lambda index: entries[index].pos + entries[index].size
+            )
+            self.is_cut_short, self._end_s = written < len(entries), np.inf
+            if not written or (self.is_cut_short and not may_be_cut):
                 raise BadInput(DAMAGED)
             self.duration_s = float((stream.duration or 0) * stream.time_base) or (container.duration or 0) / 1e6
+            if self.is_cut_short:  # a decoder reads a few frames ahead
+                lasts_s = float((entries[written - 1].timestamp - entries[0].timestamp) * stream.time_base)
+                self.duration_s = self._end_s = max(lasts_s - 0.5, 0)
             self._tags = container.metadata
         if self.duration_s > 3600 * MAX_HOURS:
             raise BadInput(f"The video lasts {self.duration_s / 3600:.1f} hours; the limit is {MAX_HOURS}.")
@@ -95,7 +103,7 @@ class Video:
             container.seek(first + int(max(start_s - 0.5, 0) / tick), stream=stream)
             for frame in container.decode(stream):
                 offset_s = round(float(((frame.pts or 0) - first) * tick), 6)
-                if offset_s >= end_s:
+                if offset_s >= min(end_s, self._end_s):
                     return
                 if offset_s >= start_s:
                     yield VideoFrame(frame, offset_s)

@@ -2,7 +2,19 @@ from django.contrib.auth import views as auth
 from django.urls import include, path, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
-from frontend.views import accounts, blocks, farms, measuring, placing, planning, runs, settings, trees
+from frontend.views import (
+    accounts,
+    api_docs,
+    blocks,
+    devices,
+    farms,
+    measuring,
+    placing,
+    planning,
+    runs,
+    settings,
+    trees,
+)
 
 of_a_farm = [
     path("", farms.dashboard, name="farm"),
@@ -37,6 +49,8 @@ of_a_farm = [
     path("settings/farm/", settings.details, name="farm-details"),
     path("settings/cultivars/new/", settings.cultivar, name="new-cultivar"),
     path("settings/cultivars/<int:cultivar_id>/", settings.cultivar, name="cultivar"),
+    path("devices/", devices.devices, name="devices"),
+    path("devices/<int:device_id>/", devices.device, name="device"),
     path("settings/rigs/new/", placing.rig, name="new-rig"),
     path("settings/rigs/<int:rig_id>/", placing.rig, name="rig"),
     path("settings/detectors/<int:detector_id>/", settings.detector, name="detector"),
@@ -52,5 +66,6 @@ urlpatterns = [
     path("sign-in/", auth.LoginView.as_view(template_name="frontend/sign_in.html"), name="sign-in"),
     path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
     path("password/", change_password, name="password"),
+    path("api/docs/", api_docs.api_docs, name="api-docs"),
     path("farms/<int:farm_id>/", include(of_a_farm)),
 ]

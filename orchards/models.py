@@ -14,7 +14,7 @@ from orchards.harvest.models import (
     WeightSample,
 )
 from orchards.register.models import Block, Cultivar, Tree
-from orchards.runs.models import Camera, File, Frame, Pass, Rig, Run, Side
+from orchards.runs.models import Camera, File, Frame, Pass, Rig, Run, Side, Upload
 
 __all__ = [
     "Analysis",
@@ -48,5 +48,6 @@ __all__ = [
     "Token",
     "Tree",
     "TreeCount",
+    "Upload",
     "WeightSample",
 ]  # fmt: skip

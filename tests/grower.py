@@ -23,7 +23,8 @@ class Grower:
         self.farm = Farm(name=name)
         token = create_farm_and_owner(farm=self.farm, username=name).token
         self.user = self.farm.members.get().user
-        self.http = APIClient(headers={"Authorization": f"Bearer {token}"})
+        self.headers = {"Authorization": f"Bearer {token}"}
+        self.http = APIClient(headers=self.headers)
         self.block = self.send("post", "blocks/", name="North", crop="lychee").json()["id"]
         self.seeds = count()
 

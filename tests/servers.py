@@ -94,6 +94,16 @@ class Remote:
         assert response.ok, response.text
         return response.json()
 
+    def sync(self, folder, *options, url=None, token=None):
+        """Starts the vehicle's agent."""
+        command = [*COMMAND, "sync", folder, "--server", url or self.url, "--json", *map(str, options)]
+        env = os.environ | {"TALLYROW_TOKEN": token or self.token, "no_proxy": "*"}
+        return subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+    def counts(self, run):
+        eventually(lambda: self.call("GET", run)["state"] == "done")
+        return {row["tree"]: row["fruit"] for row in self.call("GET", f"{run}tree-counts/")["results"]}
+
     def open_run(self):
         run = f"runs/{uuid.uuid4()}/"
         self.call(
@@ -106,5 +116,4 @@ class Remote:
 
     def finish(self, run):
         self.call("POST", f"{run}finish/")
-        eventually(lambda: self.call("GET", run)["state"] == "done")
-        return {row["tree"]: row["fruit"] for row in self.call("GET", f"{run}tree-counts/")["results"]}
+        return self.counts(run)

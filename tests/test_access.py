@@ -10,10 +10,11 @@ from django.urls import URLResolver, get_resolver
 
 from detection.detectors import choose_model
 from orchards.farms.tokens import issue_token
-from orchards.models import File, Frame, HandCount, Member, Pass, Role, Tree
+from orchards.models import File, Frame, HandCount, Member, Pass, Role, Tree, Upload
 from tests.grower import Grower
 
 OPEN_TO_ALL = {"healthz", "", "join/<str:secret>/", "sign-in/", "sign-out/", "password/", "api/v1/<path:rest>"}
+OPEN_TO_ALL |= {"api/v1/openapi.json", "api/docs/"}
 METHODS = ["get", "post", "put", "patch", "delete"]
 
 
@@ -38,9 +39,11 @@ def addresses(grower):
     model = SimpleUploadedFile("ours.model", choose_model().pack())
     ids = {
         "farm": grower.farm.id, "block": grower.block, "run": run, "tree": Tree.objects.get().id,
-        "file": File.objects.get().id, "count": HandCount.objects.get().id, "token": grower.farm.tokens.get().id,
+        "file": File.objects.get().id, "count": HandCount.objects.get().id, "token": grower.farm.tokens.first().id,
         "rig": rig, "pass": Pass.objects.get().id, "frame": Frame.objects.get().id,
         **{kind[:-1]: grower.measure(kind, **fields)["id"] for kind, fields in measured.items()},
+        "device": grower.send("post", "devices/", name="Cart").json()["id"],
+        "upload": Upload.objects.create(run_id=run, size_bytes=1, metadata={}).id,
         "cultivar": grower.farm.cultivars.first().id,
         "detector": grower.send("post", "detectors/", file=model).json()["id"],
     }  # fmt: skip
@@ -113,6 +116,17 @@ def test_a_field_workers_token_sends_runs_but_makes_no_blocks_and_ends_when_revo
     assert grower.send("post", "blocks/", name="X").status_code == 403
     token.set_deleted(True)
     assert grower.send("get", "blocks/").status_code == 401
+
+
+def test_a_device_can_only_send_its_own_runs(grower, addresses):
+    device = Client(
+        headers={"Authorization": f"Bearer {grower.send('post', 'devices/', name='Rover').json()['token']}"}
+    )
+    allowed = {(method, re.sub(r"/[\da-f-]+/", "/ID/", address)) for method, address in opened(device, addresses)}
+    assert allowed == {
+        ("get", "/api/v1/blocks/"), ("get", "/api/v1/blocks/ID/"), ("post", "/api/v1/contact/"),
+        ("put", "/api/v1/runs/ID/"), ("post", "/api/v1/uploads/"),
+    }  # fmt: skip
 
 
 def test_a_browser_session_needs_its_csrf_token_at_the_api(grower):

@@ -1,6 +1,6 @@
 """Choosing the frames of a video that are worth looking at: one each time the view has moved on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -23,8 +23,13 @@ def chosen_frames(video: Video, part_start_s: float | None = None) -> Iterator[V
     """Of one part, or of all: each part's first frame, those that moved enough, and the video's last."""
     to_end = part_start_s in (None, part_starts(video)[-1])
     start_s = part_start_s or 0
+    frames = video.frames(start_s, np.inf if to_end else start_s + PART_S, on_all_cores=part_start_s is None)
+    return moved_on(frames, with_last=to_end)
+
+
+def moved_on(frames: Iterable[VideoFrame], *, with_last: bool = True) -> Iterator[VideoFrame]:
     chosen = frame = before = None
-    for frame in video.frames(start_s, np.inf if to_end else start_s + PART_S, on_all_cores=part_start_s is None):
+    for frame in frames:
         glimpse = frame.glimpse(GLIMPSE_PX)
         if not chosen or before is None or before.shape != glimpse.shape or part_of(frame) != part_of(chosen):
             moved, is_due = np.zeros((GRID**2, 2)), True
@@ -36,7 +41,7 @@ def chosen_frames(video: Video, part_start_s: float | None = None) -> Iterator[V
         if is_due or extent(moved) >= STEP * GLIMPSE_PX:
             chosen, moved = frame, np.zeros_like(moved)
             yield frame
-    if to_end and frame and frame is not chosen:
+    if with_last and frame and frame is not chosen:
         yield frame
 
 

@@ -12,7 +12,7 @@ from detection.batch import on_all_cores
 from detection.detections import Detections
 from detection.detectors import Detector
 from detection.errors import BadInput, NotAPhoto
-from detection.folders import PHOTO_SUFFIXES, files_in, printable
+from detection.folders import PHOTO_SUFFIXES, VIDEO_SUFFIXES, files_in, printable
 from detection.linking.chain import Chain
 from detection.linking.choosing import chosen_frames
 from detection.linking.distinct import Linked, link, linked_by
@@ -20,7 +20,7 @@ from detection.linking.looking import Look, look_at
 from detection.linking.views import View, ViewsOnDemand
 from detection.photos import Photo
 from detection.pictures import Picture
-from detection.videos import VIDEO_SUFFIXES, Video, is_video, timecode
+from detection.videos import Video, is_video, timecode
 
 
 class Source(NamedTuple):

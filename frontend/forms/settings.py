@@ -12,6 +12,7 @@ from orchards.farms.models import time_zones
 from orchards.models import (
     Block,
     Cultivar,
+    Device,
     Farm,
     Token,
 )
@@ -75,21 +76,20 @@ class CultivarForm(forms.ModelForm[Cultivar]):
         if not CROPS[instance.crop].is_fruit:
             self.fields = {name: self.fields[name] for name in self.field_order or []}
 
-    def save(self, commit: bool = True) -> Cultivar:
-        if "hundred_g" in self.changed_data:
-            hundred_g = self.cleaned_data["hundred_g"]
-            self.instance.weight_g, self.instance.weight_is_farms_own = hundred_g and hundred_g / 100, bool(hundred_g)
-        return super().save(commit)
+    @property
+    def changes(self) -> dict[str, Any]:
+        hundred_g = self.cleaned_data["hundred_g"]
+        return {"weight_g": hundred_g and hundred_g / 100} if "hundred_g" in self.changed_data else {}
 
-    def clean_name(self) -> str:
-        name: str = self.cleaned_data["name"]
-        if (
-            self.instance.farm.cultivars.filter(crop=self.instance.crop, name=name)
-            .exclude(id=self.instance.id)
-            .exists()
-        ):
-            raise forms.ValidationError(_("The farm has a cultivar of this name."))
-        return name
+
+class DeviceForm(forms.ModelForm[Device]):
+    class Meta:
+        model = Device
+        fields = ["name", "rig"]
+
+    def __init__(self, data: Any, farm: Farm) -> None:
+        super().__init__(data)
+        self.fields["rig"] = forms.ModelChoiceField(farm.rigs, label=_("Rig"), required=False, empty_label=_("None"))
 
 
 class TokenForm(forms.ModelForm[Token]):

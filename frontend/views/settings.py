@@ -9,10 +9,12 @@ from django.views.decorators.http import require_POST
 from detection.crops import CROPS, LYCHEE
 from frontend.access import FarmRequest, farm_page
 from frontend.forms.settings import CultivarForm, FarmForm, ModelForm, TokenForm
+from frontend.views.saving import saved
 from orchards.counting.detectors import add_detector, choose_detector
 from orchards.errors import Refused
 from orchards.farms.tokens import issue_token
 from orchards.models import Cultivar, Role
+from orchards.register.cultivars import save_cultivar
 
 
 @farm_page(to_see=Role.AGRONOMIST)
@@ -30,7 +32,12 @@ def overview(request: FarmRequest) -> HttpResponse:
     return render(
         request,
         "frontend/settings.html",
-        {"upload": upload, "crops": list(CROPS), "detectors": request.farm.detectors.order_by("id")},
+        {
+            "upload": upload,
+            "tokens": request.farm.tokens.filter(device=None),
+            "crops": list(CROPS),
+            "detectors": request.farm.detectors.order_by("id"),
+        },
     )
 
 
@@ -48,9 +55,7 @@ def cultivar(request: FarmRequest, cultivar_id: int | None = None) -> HttpRespon
     new = Cultivar(farm=request.farm, crop=CROPS.get(request.GET.get("crop", ""), LYCHEE).name)
     edited = get_object_or_404(request.farm.cultivars, id=cultivar_id) if cultivar_id else new
     form = CultivarForm(request.POST or None, edited)
-    if form.is_valid():
-        form.save()
-        request.farm.blocks.filter(crop=edited.crop).update(forecast_is_due=True)
+    if saved(form, lambda: save_cultivar(cultivar=edited, **form.changes)):
         return redirect("settings", request.farm.id)
     return render(request, "frontend/form.html", {"form": form, "title": edited.name or _("New cultivar")})
 
@@ -62,14 +67,18 @@ def detector(request: FarmRequest, detector_id: int) -> HttpResponse:
     return redirect("settings", request.farm.id)
 
 
+def shown_once(request: FarmRequest, secret: str) -> HttpResponse:
+    response = render(request, "frontend/token.html", {"secret": secret})
+    response["Cache-Control"] = "no-store"
+    return response
+
+
 @farm_page(to_see=Role.OWNER)
 def new_token(request: FarmRequest) -> HttpResponse:
     form = TokenForm(request.POST or None)
     if form.is_valid():
         secret = issue_token(farm=request.farm, member=request.member, **form.cleaned_data)[0]
-        response = render(request, "frontend/token.html", {"secret": secret})
-        response["Cache-Control"] = "no-store"
-        return response
+        return shown_once(request, secret)
     return render(request, "frontend/form.html", {"form": form, "title": _("New API token")})
 
 

@@ -94,7 +94,11 @@ def preview(request: FarmRequest, frame_id: int) -> HttpResponse:
     frame = get_object_or_404(Frame, file__run__farm=request.farm, id=frame_id)
     with frame.file.original.open() as file:
         try:
-            picture = next(Video(file).frames(frame.offset_s)) if frame.of_pass.video_id else Photo(file.read())
+            picture = (
+                next(Video(file, may_be_cut=True).frames(frame.offset_s))
+                if frame.of_pass.video_id
+                else Photo(file.read())
+            )
             return HttpResponse(as_jpeg(picture.pixels(PREVIEW_PX)), content_type="image/jpeg")
         except BadInput as error:
             raise Http404 from error

@@ -9,8 +9,9 @@ from rest_framework.exceptions import AuthenticationFailed, NotFound, Permission
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
+from orchards.farms.devices import note_contact
 from orchards.farms.tokens import token_for
-from orchards.models import Member, Role, Token
+from orchards.models import Member, Token
 
 
 class BearerToken(TokenAuthentication):
@@ -18,6 +19,8 @@ class BearerToken(TokenAuthentication):
 
     def authenticate_credentials(self, key: str) -> tuple[AnonymousUser, Token]:
         if token := token_for(key):
+            if token.device:
+                note_contact(device=token.device)
             return AnonymousUser(), token
         raise AuthenticationFailed(_("The token is wrong or has been revoked."))
 
@@ -38,8 +41,8 @@ class HasRole(BasePermission):
     def has_permission(self, request: Request, view: Any) -> bool:
         if not isinstance(request.auth, Token | Member):
             return False
-        if request.method not in SAFE_METHODS and request.auth.role < view.role_to_write:
-            raise PermissionDenied(
-                _("This needs the role of %(role)s or above.") % {"role": Role(view.role_to_write).label}
-            )
+        if isinstance(request.auth, Token) and request.auth.device and view.action not in view.for_devices:
+            raise PermissionDenied(_("A device's token can only send runs."))
+        if request.method not in SAFE_METHODS:
+            view.require_role(view.role_to_write)
         return True

@@ -7,14 +7,17 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from rest_framework import serializers, viewsets
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import LimitOffsetPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from orchards.api.filters import Filters, changed_since
 from orchards.core.spreadsheets import as_text
-from orchards.models import Farm, Member, Role, Token
+from orchards.models import Device, Farm, Member, Role, Token
 
 
 class Pages(LimitOffsetPagination):
@@ -32,6 +35,9 @@ class FarmViewSet(viewsets.GenericViewSet[Any]):
     """Every queryset starts from `self.farm`, so another farm's id is simply not found."""
 
     role_to_write = Role.FIELD_WORKER
+    for_devices: tuple[str, ...] = ()  # the actions that a device's token may call
+    filters: dict[str, serializers.Field[Any, Any, Any, Any]] = {}
+    filter_backends = [Filters]
     lookup_value_converter = "int"
     pagination_class = Pages
     content_negotiation_class = AnyAccept
@@ -40,6 +46,15 @@ class FarmViewSet(viewsets.GenericViewSet[Any]):
     def farm(self) -> Farm:
         assert isinstance(self.request.auth, Token | Member)
         return self.request.auth.farm
+
+    @property
+    def device(self) -> Device | None:
+        return self.request.auth.device if isinstance(self.request.auth, Token) else None
+
+    def require_role(self, role: Role) -> None:
+        assert isinstance(self.request.auth, Token | Member)
+        if self.request.auth.role < role:
+            raise PermissionDenied(_("This needs the role of %(role)s or above.") % {"role": role.label})
 
     def dispatch(self, *args: Any, **kwargs: Any) -> Any:
         with timezone.override(None):
@@ -55,7 +70,7 @@ class FarmViewSet(viewsets.GenericViewSet[Any]):
         return dict(given.validated_data)
 
     def listed(self, items: Any, serializer: type[serializers.Serializer[Any]] | None = None) -> Response:
-        page = self.paginate_queryset(items)
+        page = self.paginate_queryset(changed_since(self.request, items) if isinstance(items, QuerySet) else items)
         return self.get_paginated_response(
             serializer(page, many=True, context=self.get_serializer_context()).data if serializer else page
         )

@@ -3,6 +3,7 @@
 import errno
 from typing import Any
 
+from django.db import DataError
 from django.http import HttpRequest, JsonResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
@@ -18,6 +19,10 @@ def as_response(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return Response(
             {"error": _("The server's disk is full. Free some space, then send this again."), "field": None}, 507
+        )
+    if isinstance(error, DataError | OverflowError):  # a NUL, or a number or date past what can be stored
+        return Response(
+            {"error": _("A value is out of range, or holds a character that text can't."), "field": None}, 400
         )
     if response := exception_handler(error, context):
         path, message = first_problem(response.data)

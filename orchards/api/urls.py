@@ -2,13 +2,16 @@ from django.urls import path
 from rest_framework.routers import SimpleRouter
 
 from orchards.api.errors import no_such_address
+from orchards.api.schema import openapi
 from orchards.counting.api import Detectors
+from orchards.farms.api import Devices, TheFarm
 from orchards.harvest.api import BlockHarvest, Seasons
 from orchards.harvest.farm_api import FarmHarvest
 from orchards.harvest.measurements_api import MEASUREMENTS, HandCounts, viewset_of
 from orchards.register.api import Blocks, Cultivars
 from orchards.runs.api import Runs
 from orchards.runs.rigs_api import Rigs
+from orchards.runs.tus import Uploads
 
 router = SimpleRouter(use_regex_path=False)
 router.register("blocks", Blocks, "block")
@@ -19,11 +22,15 @@ for name, kind in MEASUREMENTS.items():
     router.register(name, viewset_of(kind), name)
 router.register("cultivars", Cultivars, "cultivar")
 router.register("detectors", Detectors, "detector")
+router.register("devices", Devices, "device")
+router.register("uploads", Uploads, "upload")
 router.register("rigs", Rigs, "rig")
 router.register("runs", Runs, "run")
 
 urlpatterns = [
     path("blocks/<int:pk>/trees.csv", Blocks.as_view({"get": "trees_csv"})),
+    path("farm/", TheFarm.as_view({"get": "retrieve", "patch": "partial_update"})),
+    path("contact/", TheFarm.as_view({"post": "contact"})),
     path("estimate/", FarmHarvest.as_view({"get": "estimate"})),
     path("seasons/", FarmHarvest.as_view({"get": "seasons"})),
     path("plan/", FarmHarvest.as_view({"get": "plan"})),
@@ -31,6 +38,7 @@ urlpatterns = [
     path("plan/crew/", FarmHarvest.as_view({"patch": "crew"})),
     path("plan/days/", FarmHarvest.as_view({"put": "crew_day"})),
     path("plan/picks/", FarmHarvest.as_view({"put": "fixed_pick"})),
+    path("openapi.json", openapi),
     *router.urls,
     path("<path:rest>", no_such_address),
 ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Self
+from typing import Any, Self
 
 import gpxpy
 import gpxpy.gpx
@@ -72,6 +72,13 @@ def from_gpx(name: str, content: bytes) -> Iterator[Fix]:
             yield time.timestamp(), point.latitude, point.longitude, False
 
 
+def quality_of(sentence: Any) -> int:
+    """0 unless it gives a measured position."""
+    if sentence.sentence_type == "GGA":
+        return sentence.gps_qual if 0 < sentence.gps_qual <= 5 else 0
+    return int(sentence.sentence_type == "RMC" and sentence.status == "A")
+
+
 def from_nmea(name: str, content: bytes) -> Iterator[Fix]:
     """Only RMC and ZDA sentences have a date; a GGA sentence takes the day that puts it nearest to the last."""
     sentences = []
@@ -80,8 +87,8 @@ def from_nmea(name: str, content: bytes) -> Iterator[Fix]:
             sentence = pynmea2.parse(found[0].decode())
             time, kind = sentence.timestamp.replace(tzinfo=UTC), sentence.sentence_type
             day = sentence.datestamp if kind == "ZDA" or (kind == "RMC" and sentence.status == "A") else None
-            quality = sentence.gps_qual if kind == "GGA" else int(kind == "RMC" and sentence.status == "A")
-            fix = (sentence.latitude, sentence.longitude, quality == RTK_FIXED) if 0 < quality <= 5 else None
+            quality = quality_of(sentence)
+            fix = (sentence.latitude, sentence.longitude, quality == RTK_FIXED) if quality else None
             sentences.append((time, day and datetime.combine(day, time), kind, fix))
     latest = next((dated for _, dated, _, _ in sentences if dated), None)
     source = "GGA" if any(kind == "GGA" and fix for _, _, kind, fix in sentences) else "RMC"

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from orchards.api.base import FarmViewSet
+from orchards.api.schema import documented
 from orchards.counting.detectors import add_detector, choose_detector
 from orchards.models import Detector, Role
 
@@ -33,6 +34,7 @@ class Detectors(mixins.ListModelMixin, FarmViewSet):
     def get_queryset(self) -> QuerySet[Detector]:
         return self.farm.detectors.order_by("id")
 
+    @documented(DetectorSerializer, ModelSerializer)
     def create(self, request: Request) -> Response:
         upload = self.checked(ModelSerializer)["file"]
         return Response(

@@ -22,7 +22,7 @@ def look(job: Job, detector: Detector) -> list[Looked]:
     assert job.file
     with job.file.original.open() as original:
         if job.start_s is not None:
-            frames = chosen_frames(Video(original), job.start_s)
+            frames = chosen_frames(Video(original, may_be_cut=True), job.start_s)
             return [Looked(frame.offset_s, frame.width, frame.height, look_at(frame, detector)) for frame in frames]
         photo = Photo(original.read())
     # Most labelled photos are the only one of their side, and have nothing to be linked to.

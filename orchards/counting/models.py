@@ -32,7 +32,6 @@ class Analysis(Record):
     run = models.ForeignKey(Run, models.CASCADE, related_name="analyses")
     detector = models.ForeignKey(Detector, models.RESTRICT)
     active = models.BooleanField(default=True)
-    provisional = models.BooleanField(default=False)  # counted on board the vehicle
 
     class Meta:
         constraints = [

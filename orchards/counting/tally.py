@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import Q
 
 from detection.arrays import Array
 from detection.detections import Detections
@@ -63,7 +64,9 @@ def tally(analysis: Analysis, trees: set[int]) -> None:
 
 
 def stretches(analysis: Analysis, trees: set[int]) -> Iterator[Candidate]:
-    results = analysis.pass_results.filter(of_pass__tree__in=trees).exclude(of_pass__video__error__gt="")
+    results = analysis.pass_results.filter(of_pass__tree__in=trees).exclude(
+        Q(of_pass__video__error__gt="") | Q(of_pass__video__is_cut_short=True)
+    )
     for tree, side, packed, frames in results.order_by("of_pass").values_list(
         "of_pass__tree", "of_pass__side", "linked", "frames"
     ):

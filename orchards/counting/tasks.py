@@ -8,6 +8,7 @@ from kombu.exceptions import OperationalError
 from orchards.counting.leases import LONG_LEASE, release_abandoned
 from orchards.counting.work import work_once
 from orchards.harvest.forecasts import freeze_one
+from orchards.runs.parts import remove_expired
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +22,7 @@ def work() -> None:
 @shared_task
 def sweep() -> None:
     release_abandoned()
+    remove_expired()
     wake_workers()
 
 

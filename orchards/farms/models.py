@@ -91,12 +91,14 @@ class Device(Deletable):
     """A vehicle's on-board computer."""
 
     farm = models.ForeignKey(Farm, models.CASCADE, related_name="devices")
-    name = models.CharField(max_length=200)
-    rig = models.ForeignKey("Rig", models.SET_NULL, null=True)
+    name = models.CharField(_("name"), max_length=200)
+    rig = models.ForeignKey("Rig", models.SET_NULL, null=True, blank=True, verbose_name=_("rig"))
     last_contact_at = models.DateTimeField(null=True)
     files_waiting = models.PositiveIntegerField(null=True)
+    bytes_waiting = models.PositiveBigIntegerField(null=True)
 
     class Meta:
+        ordering = ["name"]
         constraints = [
             models.UniqueConstraint(fields=["farm", "name"], condition=NOT_DELETED, name="one_device_a_name")
         ]

@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 
-from orchards.models import Farm, Member, Token
+from orchards.models import Device, Farm, Member, Token
 
 
 def new_secret() -> str:
@@ -15,10 +15,14 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue_token(*, farm: Farm, name: str, role: int, member: Member | None = None) -> tuple[str, Token]:
+def issue_token(
+    *, farm: Farm, name: str, role: int, member: Member | None = None, device: Device | None = None
+) -> tuple[str, Token]:
     secret = new_secret()
-    return secret, Token.objects.create(farm=farm, name=name, role=role, member=member, secret_sha256=digest(secret))
+    return secret, Token.objects.create(
+        farm=farm, name=name, role=role, member=member, device=device, secret_sha256=digest(secret)
+    )
 
 
 def token_for(secret: str) -> Token | None:
-    return Token.objects.select_related("farm").filter(secret_sha256=digest(secret)).first()
+    return Token.objects.select_related("farm", "device").filter(secret_sha256=digest(secret)).first()

@@ -6,7 +6,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from orchards.api import answers
 from orchards.api.base import FarmViewSet
+from orchards.api.schema import documented
 from orchards.core.estimating.sampling import ADVISED_HAND_COUNTS, ADVISED_SURVEY
 from orchards.counting.standing import latest_season
 from orchards.harvest import figures
@@ -69,34 +71,43 @@ class BlockHarvest(FarmViewSet):
     def estimated(self) -> Estimate:
         return estimate_of(self.get_object(), self.asked["season"])
 
-    @action(detail=True, methods=["get", "post"], url_path="hand-counts")
+    @documented([HandCountSerializer])
+    @action(detail=True, url_path="hand-counts")
     def hand_counts(self, request: Request, pk: int) -> Response:
         block = self.get_object()
-        if request.method == "POST":
-            count, is_new = record_hand_count(block=block, **self.checked(HandCountSerializer))
-            return Response(HandCountSerializer(count).data, 201 if is_new else 200)
         return self.listed(
             HandCount.objects.filter(tree__block=block).select_related("tree").order_by("id"), HandCountSerializer
         )
 
+    @documented(HandCountSerializer, HandCountSerializer)
+    @hand_counts.mapping.post
+    def add_hand_count(self, request: Request, pk: int) -> Response:
+        count, is_new = record_hand_count(block=self.get_object(), **self.checked(HandCountSerializer))
+        return Response(HandCountSerializer(count).data, 201 if is_new else 200)
+
+    @documented(answers.BlockEstimate, query=AskedSerializer)
     @action(detail=True)
     def estimate(self, request: Request, pk: int) -> Response:
         return Response(figures.block_figures(self.estimated()))
 
+    @documented(answers.Trees, query=AskedSerializer)
     @action(detail=True)
     def sample(self, request: Request, pk: int) -> Response:
         chosen = self.estimated().to_count(self.asked["trees"] or ADVISED_HAND_COUNTS)
         return Response({"trees": [entry.tree.label for entry in chosen]})
 
+    @documented(answers.Trees, query=AskedSerializer)
     @action(detail=True)
     def survey(self, request: Request, pk: int) -> Response:
         chosen = self.estimated().to_photograph(self.asked["trees"] or ADVISED_SURVEY)
         return Response({"trees": [entry.tree.label for entry in chosen]})
 
+    @documented([answers.TreeReadiness], query=AskedSerializer)
     @action(detail=True)
     def readiness(self, request: Request, pk: int) -> Response:
         return self.listed([tree for lot in self.estimated().lots for tree in figures.tree_readiness(lot)])
 
+    @documented([ForecastSerializer])
     @action(detail=True)
     def forecasts(self, request: Request, pk: int) -> Response:
         return self.listed(self.get_object().forecasts.all(), ForecastSerializer)
@@ -108,6 +119,7 @@ class Seasons(FarmViewSet):
     def get_queryset(self) -> QuerySet[Block]:
         return self.farm.blocks.all()
 
+    @documented(SeasonSerializer, SeasonSerializer, AskedSerializer)
     @action(detail=True, methods=["get", "patch"])
     def season(self, request: Request, pk: int) -> Response:
         block = self.get_object()

@@ -6,7 +6,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from orchards.api import answers
 from orchards.api.base import FarmViewSet, OfThisFarm, csv_download
+from orchards.api.schema import documented
 from orchards.harvest import figures, plans
 from orchards.harvest.api import AskedSerializer
 from orchards.harvest.estimates import Estimate, estimates
@@ -41,29 +43,36 @@ class FarmHarvest(FarmViewSet):
     def estimated(self, season: int | None = None) -> list[Estimate]:
         return estimates(natsorted(self.farm.blocks.all(), key=str), season)
 
+    @documented(answers.FarmEstimate, query=AskedSerializer)
     def estimate(self, request: Request) -> Response:
         season = self.checked(AskedSerializer, request.query_params)["season"]
         return Response({"crops": list(map(figures.farm_figures, farm_totals(self.estimated(season))))})
 
+    @documented([answers.Outcome])
     def seasons(self, request: Request) -> Response:
         return self.listed(list(map(figures.outcome_figures, outcomes(self.farm, list(self.farm.blocks.all())))))
 
+    @documented(answers.Plan)
     def plan(self, request: Request) -> Response:
         return Response(
             {"crew": CrewSerializer(self.farm).data} | figures.plan_figures(plans.calendar(self.farm, self.estimated()))
         )
 
+    @documented("text/csv")
     def plan_csv(self, request: Request) -> HttpResponse:
         return csv_download("picking-plan.csv", plans.as_rows(plans.calendar(self.farm, self.estimated())))
 
+    @documented(answers.Plan, CrewSerializer)
     def crew(self, request: Request) -> Response:
         self.farm.change(**self.checked(CrewSerializer))
         return self.plan(request)
 
+    @documented(answers.Plan, CrewDaySerializer)
     def crew_day(self, request: Request) -> Response:
         plans.set_crew(farm=self.farm, **self.checked(CrewDaySerializer))
         return self.plan(request)
 
+    @documented(answers.Plan, FixedPickSerializer)
     def fixed_pick(self, request: Request) -> Response:
         plans.fix_pick(**self.checked(FixedPickSerializer))
         return self.plan(request)

@@ -4,7 +4,9 @@ from django.db.models import QuerySet
 from rest_framework import mixins, serializers
 
 from orchards.api.base import FarmViewSet, OfThisFarm
+from orchards.api.filters import ID
 from orchards.harvest import measurements
+from orchards.harvest.api import HandCountSerializer
 from orchards.harvest.hand_counts import remove_hand_count
 from orchards.harvest.models import Measurement
 from orchards.models import Block, ColourTally, Cultivar, HandCount, Pick, TagCount, WeightSample
@@ -20,21 +22,19 @@ class MeasurementSerializer(serializers.ModelSerializer[Any]):
         return measurements.record(entry=kind(**{"day": validated_data["block"].farm.today()} | validated_data))
 
 
-class BlockFilter(serializers.Serializer[Any]):
-    block = OfThisFarm(queryset=Block.objects.all(), required=False)
-
-
 def viewset_of(kind: type[Measurement]) -> type[FarmViewSet]:
     class Serializer(MeasurementSerializer):
         class Meta:
             model = kind
+            ref_name = kind.__name__
             exclude = ["created_at", "deleted_at"]
 
     class Measurements(mixins.CreateModelMixin, mixins.ListModelMixin, mixins.DestroyModelMixin, FarmViewSet):
         serializer_class = Serializer
+        filters = {"block": ID, "day": serializers.DateField()}
 
         def get_queryset(self) -> QuerySet[Any]:
-            return kind.objects.filter(block__farm=self.farm, **self.checked(BlockFilter, self.request.query_params))
+            return kind.objects.filter(block__farm=self.farm)
 
         def perform_destroy(self, instance: Measurement) -> None:
             measurements.remove(entry=instance)
@@ -51,6 +51,8 @@ MEASUREMENTS: dict[str, type[Measurement]] = {
 
 
 class HandCounts(mixins.DestroyModelMixin, FarmViewSet):
+    serializer_class = HandCountSerializer
+
     def get_queryset(self) -> QuerySet[HandCount]:
         return HandCount.objects.filter(tree__block__farm=self.farm)
 

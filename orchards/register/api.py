@@ -11,11 +11,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from shapely.geometry import mapping
 
+from orchards.api import answers
 from orchards.api.base import FarmViewSet, OfThisFarm, csv_download
+from orchards.api.schema import documented
 from orchards.core.earth import usual_spacing_m
 from orchards.counting.standing import standing
 from orchards.models import Block, Cultivar, Role, Tree
 from orchards.register import importing
+from orchards.register.cultivars import save_cultivar
 
 
 class CultivarSerializer(serializers.ModelSerializer[Cultivar]):
@@ -31,6 +34,7 @@ class CultivarSerializer(serializers.ModelSerializer[Cultivar]):
             "days_from_bloom",
             "days_from_colour_break",
             "days_holding",
+            "updated_at",
         ]
 
 
@@ -76,7 +80,7 @@ class BlockSerializer(serializers.ModelSerializer[Block]):
 class TreeSerializer(serializers.ModelSerializer[Tree]):
     class Meta:
         model = Tree
-        fields = ["label", "row", "position", "lat", "lon", "status", "cultivar"]
+        fields = ["label", "row", "position", "lat", "lon", "status", "cultivar", "updated_at"]
 
 
 class RegisterSerializer(serializers.Serializer[Any]):
@@ -122,8 +126,19 @@ def described(changes: importing.Changes, preview: bool) -> dict[str, Any]:
     )
 
 
-class Cultivars(mixins.ListModelMixin, FarmViewSet):
+class Cultivars(
+    mixins.CreateModelMixin, mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.UpdateModelMixin, FarmViewSet
+):
     serializer_class = CultivarSerializer
+    role_to_write = Role.AGRONOMIST
+    filters = {"crop": serializers.CharField()}
+
+    def perform_create(self, serializer: Any) -> None:
+        serializer.instance = Cultivar(farm=self.farm)
+        self.perform_update(serializer)
+
+    def perform_update(self, serializer: Any) -> None:
+        save_cultivar(cultivar=serializer.instance, **serializer.validated_data)
 
     def get_queryset(self) -> QuerySet[Cultivar]:
         return self.farm.cultivars.all()
@@ -133,6 +148,8 @@ class Blocks(
     mixins.CreateModelMixin, mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.UpdateModelMixin, FarmViewSet
 ):
     serializer_class = BlockSerializer
+    for_devices = "list", "retrieve"
+    filters = {"crop": serializers.CharField(), "name": serializers.CharField()}
     role_to_write = Role.AGRONOMIST
 
     def get_queryset(self) -> QuerySet[Block]:
@@ -144,10 +161,12 @@ class Blocks(
     def perform_update(self, serializer: Any) -> None:
         serializer.save(forecast_is_due=True)
 
+    @documented([TreeSerializer])
     @action(detail=True)
     def trees(self, request: Request, pk: str) -> Response:
         return self.listed(self.get_object().trees.order_by("id"), TreeSerializer)
 
+    @documented(answers.Imported, RegisterSerializer)
     @action(detail=True, methods=["post"])
     def register(self, request: Request, pk: str) -> Response:
         block, asked = self.get_object(), self.checked(RegisterSerializer)
@@ -159,11 +178,13 @@ class Blocks(
         changes = importing.import_register(block=block, register=register, remove_absent=asked["remove_absent"])
         return Response(described(changes, False))
 
+    @documented(answers.Imported, LayoutSerializer)
     @action(detail=True, methods=["post"])
     def layout(self, request: Request, pk: str) -> Response:
         block, asked = self.get_object(), self.checked(LayoutSerializer)
         return Response(described(importing.lay_out_block(block=block, **asked), asked["preview"]))
 
+    @documented("text/csv")
     def trees_csv(self, request: Request, pk: int) -> HttpResponse:
         return trees_csv(self.get_object())
 

@@ -1,5 +1,4 @@
 from pathlib import PurePosixPath
-from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -10,165 +9,110 @@ from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.reverse import reverse
 
-from detection.crops import CROPS
-from orchards.api.base import AnyCaseChoice, FarmViewSet, OfThisFarm
+from orchards.api import answers
+from orchards.api.base import FarmViewSet
+from orchards.api.filters import ID
+from orchards.api.schema import documented
 from orchards.counting import coverage
 from orchards.counting.standing import counts_of_run
-from orchards.models import Block, File, Rig, Run, Side
+from orchards.models import File, Role, Run
 from orchards.runs import intake, passes, selectors, services
-
-
-class RunSerializer(serializers.ModelSerializer[Run]):
-    block = OfThisFarm(queryset=Block.objects.all(), required=False, allow_null=True)
-    rig = OfThisFarm(queryset=Rig.objects.all(), required=False, allow_null=True)
-    crop = serializers.ChoiceField(list(CROPS), required=False, write_only=True)
-    captured_at = serializers.DateTimeField(required=False)
-
-    class Meta:
-        model = Run
-        fields = ["id", "block", "rig", "crop", "name", "captured_at", "state", "error", "updated_at"]
-        read_only_fields = ["id", "state", "error"]
-
-
-class SaidOfPassSerializer(serializers.Serializer[Any]):
-    row = serializers.CharField(max_length=64, allow_blank=True, required=False)
-    first_tree = serializers.CharField(max_length=200, allow_blank=True, allow_null=True, required=False)
-    last_tree = serializers.CharField(max_length=200, allow_blank=True, allow_null=True, required=False)
-    clock_ahead_s = serializers.FloatField(min_value=-4e9, max_value=4e9, allow_null=True, required=False)
-
-
-class PassSerializer(serializers.Serializer[Any]):
-    def to_representation(self, instance: coverage.PassReport) -> dict[str, Any]:
-        one, placing = instance.of_pass, instance.placing
-        trees = {
-            end: tree and tree.label for end, tree in (("first_tree", one.first_tree), ("last_tree", one.last_tree))
-        }
-        said = {
-            "id": one.id,
-            "name": one.name,
-            "camera": one.camera,
-            "row": one.row,
-            "clock_ahead_s": one.clock_ahead_s,
-        }
-        return (
-            said
-            | trees
-            | {"stretches": instance.stretches, "advice": instance.advice, "placing": placing and placing._asdict()}
-        )
-
-
-class UploadSerializer(SaidOfPassSerializer):
-    camera = serializers.CharField(max_length=64, allow_blank=True, default="")
-    file = serializers.FileField(allow_empty_file=True)
-    name = serializers.CharField(max_length=1000, required=False)
-    tree = serializers.CharField(max_length=200, allow_blank=True, default="")
-    side = AnyCaseChoice(Side.values, default=Side.BOTH)
-
-
-class FileSerializer(serializers.ModelSerializer[File]):
-    url = serializers.SerializerMethodField()
-    error = serializers.SerializerMethodField()
-
-    class Meta:
-        model = File
-        fields = ["id", "name", "kind", "sha256", "size_bytes", "url", "error"]
-
-    def get_url(self, file: File) -> str:
-        return reverse("run-original", args=[file.run_id, file.id], request=self.context["request"])
-
-    def get_error(self, file: File) -> str | None:
-        return file.error or None
-
-
-class ImageSerializer(FileSerializer):
-    width = serializers.IntegerField()
-    height = serializers.IntegerField()
-    lat = serializers.FloatField()
-    lon = serializers.FloatField()
-    taken_at = serializers.DateTimeField()
-    tree = serializers.CharField()
-    side = serializers.CharField()
-    fruit = serializers.IntegerField()
-    unusable = serializers.CharField()
-
-    class Meta(FileSerializer.Meta):
-        fields = [
-            *FileSerializer.Meta.fields,
-            "width",
-            "height",
-            "lat",
-            "lon",
-            "taken_at",
-            "tree",
-            "side",
-            "fruit",
-            "unusable",
-        ]
-
-
-class TreeCountSerializer(serializers.Serializer[Any]):
-    block = serializers.IntegerField(source="tree.block_id")
-    tree = serializers.CharField(source="tree.label")
-    fruit = serializers.IntegerField(source="current.fruit")
-    all_round = serializers.BooleanField(source="current.all_round")
-    photos = serializers.IntegerField()
-    photos_used = serializers.IntegerField()
-    stages = serializers.DictField(source="stages._asdict")
+from orchards.runs.serializers import (
+    FileDetailsSerializer,
+    FileSerializer,
+    FromVehicleSerializer,
+    ImageSerializer,
+    PassSerializer,
+    RunSerializer,
+    RunStateSerializer,
+    SaidOfPassSerializer,
+    TreeCountSerializer,
+    UploadSerializer,
+)
 
 
 class Runs(mixins.ListModelMixin, FarmViewSet):
     serializer_class = RunSerializer
     lookup_value_converter = "uuid"
+    for_devices = "retrieve", "update", "files", "add_file", "vehicle", "finish"
+    filters = {"block": ID, "device": ID, "state": serializers.ChoiceField(Run.State.values)}
 
     def get_queryset(self) -> QuerySet[Run]:
-        return self.farm.runs.select_related("block")
+        return self.farm.runs.select_related("block").filter(**({"device": self.device} if self.device else {}))
 
     def described(self, run: Run, status: int = 200) -> Response:
-        figures = selectors.progress(run)._asdict() | {"unplaced": coverage.unplaced(coverage.pass_reports(run))}
-        return Response({**self.get_serializer(run).data, **figures}, status)
+        return Response(RunStateSerializer(run, context=self.get_serializer_context()).data, status)
 
+    @documented(RunStateSerializer)
     def retrieve(self, request: Request, pk: UUID) -> Response:
         return self.described(self.get_object())
 
+    @documented(RunStateSerializer, RunSerializer)
     def update(self, request: Request, pk: UUID) -> Response:
-        run, is_new = services.open_run(farm=self.farm, id=pk, **self.checked(RunSerializer))
+        run, is_new = services.open_run(farm=self.farm, id=pk, device=self.device, **self.checked(RunSerializer))
         return self.described(run, 201 if is_new else 200)
 
-    @action(detail=True, methods=["post"], parser_classes=[MultiPartParser])
+    @documented(None)
+    def destroy(self, request: Request, pk: UUID) -> Response:
+        self.require_role(Role.AGRONOMIST)
+        services.delete_run(run=self.get_object())
+        return Response(status=204)
+
+    @documented(RunStateSerializer, FromVehicleSerializer)
+    @action(detail=True, methods=["put"])
+    def vehicle(self, request: Request, pk: UUID) -> Response:
+        (run := self.get_object()).change(**self.checked(FromVehicleSerializer))
+        return self.described(run)
+
+    @documented([FileSerializer])
+    @action(detail=True, parser_classes=[MultiPartParser])
     def files(self, request: Request, pk: UUID) -> Response:
+        files = self.get_object().files.order_by("id")
+        sha256 = self.checked(FileDetailsSerializer, request.query_params).get("sha256")
+        return self.listed(files.filter(sha256=sha256) if sha256 else files, FileSerializer)
+
+    @documented(FileSerializer, UploadSerializer)
+    @files.mapping.post
+    def add_file(self, request: Request, pk: UUID) -> Response:
         run, fields = self.get_object(), self.checked(UploadSerializer)
         upload = fields.pop("file")
         file, is_new = intake.add_file(run=run, content=upload.file, **{"name": upload.name} | fields)
         return Response(FileSerializer(file, context={"request": request}).data, 201 if is_new else 200)
 
+    @documented(RunStateSerializer)
     @action(detail=True, methods=["post"])
     def finish(self, request: Request, pk: UUID) -> Response:
         return self.described(services.finish_run(run=self.get_object()))
 
+    @documented([ImageSerializer])
     @action(detail=True)
     def images(self, request: Request, pk: UUID) -> Response:
         return self.listed(selectors.images(self.get_object()), ImageSerializer)
 
+    @documented("application/octet-stream")
     @action(detail=True, url_path="images/<int:file_id>/original")
     def original(self, request: Request, pk: UUID, file_id: int) -> FileResponse:
         return download(get_object_or_404(self.get_object().files, id=file_id))
 
+    @documented([TreeCountSerializer])
     @action(detail=True, url_path="tree-counts")
     def tree_counts(self, request: Request, pk: UUID) -> Response:
         return self.listed(counts_of_run(self.get_object()), TreeCountSerializer)
 
+    @documented([answers.Pass])
     @action(detail=True)
     def passes(self, request: Request, pk: UUID) -> Response:
         return self.listed(coverage.pass_reports(self.get_object()), PassSerializer)
 
+    @documented(RunStateSerializer, SaidOfPassSerializer)
     @action(detail=True, methods=["patch"], url_path="passes/<int:pass_id>")
     def one_pass(self, request: Request, pk: UUID, pass_id: int) -> Response:
         of_pass = get_object_or_404(self.get_object().passes, id=pass_id)
         passes.correct_pass(of_pass=of_pass, **self.checked(SaidOfPassSerializer))
         return self.described(self.get_object())
 
+    @documented(answers.Coverage)
     @action(detail=True)
     def coverage(self, request: Request, pk: UUID) -> Response:
         report = coverage.coverage(self.get_object())

@@ -1,6 +1,7 @@
 """Taking in a run's files: photos, videos, tracks and frames.csv."""
 
 import hashlib
+import io
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import IO, Any
@@ -29,22 +30,38 @@ PICTURES = (File.Kind.PHOTO, File.Kind.VIDEO)
 
 
 def add_file(
-    *, run: Run, name: str, content: IO[bytes], tree: str = "", side: str = Side.BOTH, camera: str = "", **of_pass: Any
+    *,
+    run: Run,
+    name: str,
+    content: IO[bytes],
+    tree: str = "",
+    side: str = Side.BOTH,
+    camera: str = "",
+    time: datetime | None = None,
+    modified_ms: int | None = None,
+    sha256: str = "",
+    **of_pass: Any,
 ) -> tuple[File, bool]:
     """The stored file, and whether it is new to the run. One that can't be read is kept too, with the reason."""
     if is_litter(PurePosixPath(PurePosixPath(name).name)):
         raise Refused(_("%(name)s is a system file, not a photo.") % {"name": name}, "file")
     stream = Stream(content)
+    stream.size = content.seek(0, io.SEEK_END)
     digest = hashlib.sha256()
     for chunk in stream.chunks(1 << 22):
         digest.update(chunk)
     file = File(run=run, name=name, sha256=digest.hexdigest(), size_bytes=stream.size, kind=kind_of(name, stream))
+    if sha256 and sha256.lower() != file.sha256:
+        raise Refused(_("%(name)s changed on its way: its SHA-256 is not the one given.") % {"name": name}, "sha256")
+    file.modified_ms = modified_ms
     twins = run.files.filter(sha256=file.sha256, **({} if file.size_bytes else {"name": name}))
     if twin := twins.first():
         return twin, False
     require_open(run, file)
     try:
         frame, starts_s = inspected(file, content)
+        if file.is_cut_short and tree.strip():  # it would count only a part of its tree
+            raise BadInput(DAMAGED)
     except BadInput as error:
         if run.state != Run.State.OPEN:
             raise Refused(str(error), "file") from error
@@ -60,6 +77,7 @@ def add_file(
         labelled = tree_or_new(block=run.block, label=tree) if tree.strip() and file.kind in PICTURES else None
         if frame:
             frame.file, frame.of_pass = file, pass_for(file, labelled, side, camera)
+            frame.taken_at = time or frame.taken_at
             frame.save()
             describe_pass(of_pass=frame.of_pass, **of_pass)
             analysis = run.analyses.get(active=True)
@@ -95,7 +113,8 @@ def inspected(file: File, content: IO[bytes]) -> tuple[Frame | None, list[float]
 
     content.seek(0)
     if file.kind == File.Kind.VIDEO:
-        video = Video(content)
+        video = Video(content, may_be_cut=True)
+        file.is_cut_short = video.is_cut_short
         if not (first := next(video.frames(), None)):
             raise BadInput(DAMAGED)
         return Frame(width=first.width, height=first.height, taken_at=in_zone(video.taken_at)), part_starts(video)

@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -78,6 +80,8 @@ class Run(Deletable):
     # As stated, or else the time of its last photo, or else when it was sent.
     captured_at = models.DateTimeField()
     captured_at_is_stated = models.BooleanField(default=False)
+    on_board = models.JSONField(null=True)  # the vehicle's own counts, which show until the run is done
+    clock_jumps = models.JSONField(default=list)  # of the vehicle's clock, until they are applied
     was_done = models.BooleanField(default=False)  # its counts stand while it is placed again
 
     class Meta:
@@ -101,6 +105,8 @@ class File(Record):
     original = models.FileField(max_length=200)
     kind = models.CharField(max_length=16, choices=Kind)
     error = models.TextField(blank=True)  # why it can't be counted
+    is_cut_short = models.BooleanField(default=False)  # a video, of which the part that was written is counted
+    modified_ms = models.BigIntegerField(null=True)  # since 1970, by the sender's clock: with its name, it tells a file
 
     class Meta:
         constraints = [
@@ -110,6 +116,21 @@ class File(Record):
             )
         ]
         indexes = [models.Index(fields=["run", "sha256"], name="file_by_hash")]
+
+
+class Upload(Record):
+    """A file that is coming in parts."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="uploads")
+    size_bytes = models.PositiveBigIntegerField()
+    metadata = models.JSONField()
+    parts = models.JSONField(default=list)  # each one's name in storage, and its size
+    is_complete = models.BooleanField(default=False)
+
+    @property
+    def offset(self) -> int:
+        return self.size_bytes if self.is_complete else sum(size for _name, size in self.parts)
 
 
 class Pass(Record):

@@ -12,8 +12,8 @@ from orchards.counting.detectors import detector_for
 from orchards.counting.steps import locked, mark_due, place_again, settle
 from orchards.counting.tasks import wake_workers
 from orchards.errors import Conflict, Refused
-from orchards.models import Analysis, Block, Farm, Rig, Run
-from orchards.runs.dating import date_by_frames, is_believable
+from orchards.models import Analysis, Block, Device, Farm, Rig, Run
+from orchards.runs.dating import date_by_frames, is_believable, undo_clock_jumps
 from orchards.runs.notes import apply_notes
 
 
@@ -26,22 +26,23 @@ def open_run(
     crop: str = "",
     name: str = "",
     captured_at: datetime | None = None,
+    device: Device | None = None,
     **stated: Rig | None,
 ) -> tuple[Run, bool]:
     """The run, and whether it is new. A repeat may correct its name, time or rig, but not its block.
 
-    Unless `rig` is given, a new run takes the farm's only one.
+    Unless `rig` is given, a new run takes its device's, or the farm's only one.
     """
     run, is_new = Run.with_deleted.get_or_create(
-        id=id, defaults={"farm": farm, "block": block, "captured_at": timezone.now()}
+        id=id, defaults={"farm": farm, "block": block, "device": device, "captured_at": timezone.now()}
     )
-    if run.farm_id != farm.id or run.deleted_at:
+    if run.farm_id != farm.id or run.deleted_at or (device and run.device_id != device.id):
         raise Conflict(_("This run id can't be used. Choose a new one."))
     if block and run.block_id != block.id:
         raise Conflict(_("This run is of another block. Choose a new id for a new run."), "block")
     if is_new:
         Analysis.objects.create(run=run, detector=detector_for(farm=farm, crop=crop_of(farm, block, crop)))
-        rigs = list(farm.rigs.all()[:2])
+        rigs = [device.rig] if device and device.rig else list(farm.rigs.all()[:2])
         stated.setdefault("rig", rigs[0] if len(rigs) == 1 else None)
     if name:
         run.change(name=name)
@@ -86,6 +87,7 @@ def finish_run(*, run: Run) -> Run:
     run = locked(run.id)
     if run.state == Run.State.OPEN:
         apply_notes(run)
+        undo_clock_jumps(run)
         date_by_frames(run)
         run.change(state=Run.State.PROCESSING)
         settle(run)

@@ -12,7 +12,7 @@ POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
-TAKES_VIDEO = re.compile("/api/v1/runs/[0-9a-f-]{36}/files/")
+TAKES_VIDEO = re.compile("/api/v1/(runs/[0-9a-f-]{36}/files|uploads(/[0-9a-f-]{36})?)/")
 ENVELOPE_BYTES = 100_000  # the form fields around a file
 
 

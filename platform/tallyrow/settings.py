@@ -119,7 +119,16 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["orchards.api.access.BearerToken", "orchards.api.access.BrowserSession"],
     "DEFAULT_PERMISSION_CLASSES": ["orchards.api.access.HasRole"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "orchards.api.schema.Schema",
     "EXCEPTION_HANDLER": "orchards.api.errors.as_response",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Tallyrow",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],
+    "SCHEMA_PATH_PREFIX": "/api/v1/",
+    "APPEND_COMPONENTS": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
 }
 
 LOGGING = {

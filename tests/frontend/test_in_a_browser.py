@@ -130,3 +130,28 @@ def test_the_first_link_works_once_and_opens_a_demo_whose_yield_is_near_the_trut
         assert requests.get(link, timeout=10).status_code == 404
     finally:
         fresh.stop()
+
+
+def test_a_closed_tab_goes_on_with_only_what_is_missing_and_a_large_file_goes_in_parts(page, installation, tmp_path):
+    sign_in(page, farm := installation.new_farm())
+    page.on("dialog", lambda leaving: leaving.accept())
+    page.route(
+        "**/uploads/*/",
+        lambda route: route.continue_() if route.request.headers.get("upload-offset", "0") == "0" else None,
+    )
+    choose_folder(page, tmp_path / "June", {"A1.jpg": photo_of(5), "A2.jpg": photo_of(7, 1) + bytes(33_000_000)})
+    with page.expect_request(lambda request: request.headers.get("upload-offset") == "32000000"):
+        page.get_by_role("button", name="Upload and count").click()
+    expect(page.locator("#status")).to_contain_text("1 of 2")
+
+    page.goto("/")
+    page.unroute_all(behavior="ignoreErrors")
+    sent = []
+    page.on("request", lambda request: sent.append((request.method, request.headers.get("upload-offset"))))
+    page.get_by_role("link", name="Upload a run").click()
+    page.locator("#block").select_option(label="North")
+    page.locator("#folder").set_input_files(tmp_path / "June")
+    page.get_by_role("button", name="Upload and count").click()
+    expect(page.locator("#fruit")).to_have_text("12")
+    assert [call for call in sent if call[0] in ("POST", "PATCH")] == [("PATCH", "32000000"), ("POST", None)]
+    assert farm.call("GET", "runs/")["count"] == 1

@@ -48,7 +48,7 @@ def test_a_wrong_camera_clock_can_be_overruled(grower, client, home):
 
 def test_a_hand_count_for_an_unknown_tree_says_so(grower, client, home):
     grower.scan({"A1": 1})
-    answer = client.post(f"{home}blocks/{grower.block}/", {"tree": "A7", "fruit": 5, "counted_on": "2025-06-03"})
+    answer = client.post(f"{home}blocks/{grower.block}/count/", {"tree": "A7", "fruit": 5, "counted_on": "2025-06-03"})
     assert "North has nothing labelled “A7”" in answer.text
 
 

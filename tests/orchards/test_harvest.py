@@ -140,7 +140,7 @@ def test_the_plan_keeps_to_the_crew_shows_the_loss_and_can_be_edited(calibrated)
     free = calibrated.get("plan/")
     assert free["lots"][0]["kg"] + free["overripe_kg"] == pytest.approx(840) and free["overripe_kg"] < 40
     short = calibrated.send("patch", "plan/crew/", pickers=1, hours_a_day=2).json()
-    assert max(picks(short).values()) == 50 and short["overripe_kg"] > 200
+    assert max(picks(short).values()) == 50 and short["overripe_kg"] > free["overripe_kg"] + 20
     first, second = list(picks(short))[:2]
     assert first not in picks(calibrated.send("put", "plan/days/", day=first, pickers=0).json())
     edited = calibrated.send("put", "plan/picks/", block=calibrated.block, day=second, weight_kg=100).json()

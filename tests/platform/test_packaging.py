@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -77,3 +78,17 @@ def test_the_example_in_the_api_docs_runs(installation, tmp_path):
     }
     printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=env, text=True, timeout=120)
     assert '"fruit":108000' in printed
+
+
+def test_the_python_example_in_the_api_docs_runs(installation, tmp_path):
+    script = (ROOT / "docs/api.md").read_text().split("```python\n")[1].split("```")[0]
+    (tmp_path / "A1.jpg").write_bytes(photo_of(9))
+    env = os.environ | {
+        "TALLYROW_TOKEN": installation.new_farm().token,
+        "TALLYROW_URL": installation.url,
+        "no_proxy": "*",
+    }
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=env, text=True, timeout=120)
+        == "A1 9\n"
+    )

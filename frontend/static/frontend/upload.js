@@ -1,5 +1,5 @@
 // The upload page: choosing a folder, previewing its labels, and sending it through the API.
-import { Stop, call as callApi } from "./api.js";
+import { PART_BYTES, Stop, call as callApi, sendInParts } from "./api.js";
 import { hasCameraName, isLitter, isVideo, labelOf, likelyRule } from "./labels.js";
 import { byId, element, sayer } from "./page.js";
 
@@ -9,7 +9,10 @@ const PREVIEW_ROWS = 300;
 const form = document.getElementById("upload");
 const say = sayer(form);
 const call = (...request) => callApi(form, ...request);
-const run = `runs/${form.dataset.run}/`;
+const run = () => `runs/${form.dataset.run}/`;
+const runPage = () => `${form.dataset.runsPage}${form.dataset.run}/`;
+const keyOf = (name, size, modifiedMs) => `${size} ${modifiedMs} ${name.trim()}`;
+const folderKey = () => `run ${form.dataset.farm} ${byId("block").value} ${keyOf(chosen[0].path, chosen[0].file.size, chosen[0].file.lastModified)}`;
 
 let chosen = []; // { file, path, tree, side, sent }
 let litter = 0;
@@ -72,33 +75,54 @@ async function openRun() {
   }
   const name = chosen[0].path.includes("/") ? chosen[0].path.split("/")[0].slice(0, 200) : "";
   const rig = byId("rig") ? { rig: Number(byId("rig").value) || null } : {};
-  await call("PUT", run, { block: Number(block.value) || null, crop: block.selectedOptions[0].dataset.crop, name, ...rig });
-  history.replaceState(null, "", form.dataset.resumePage); // a reload goes on with this run
+  // The same folder goes on with its unfinished run, also after the tab was closed.
+  const earlier = !("resumed" in form.dataset) && localStorage.getItem(folderKey());
+  const open = earlier ? (await call("GET", "runs/?state=open")).results : [];
+  if (open.some(({ id }) => id === earlier)) form.dataset.run = earlier;
+  await call("PUT", run(), { block: Number(block.value) || null, crop: block.selectedOptions[0].dataset.crop, name, ...rig });
+  localStorage.setItem(folderKey(), form.dataset.run);
+  history.replaceState(null, "", `${runPage()}upload/`); // a reload goes on with this run
 }
 
-async function sendOne(item) {
+async function skipWhatArrived() {
+  const arrived = new Set();
+  for (let page = { next: true }, offset = 0; page.next; offset += page.results.length) {
+    page = await call("GET", `${run()}files/?offset=${offset}`);
+    for (const file of page.results) arrived.add(keyOf(file.name, file.size_bytes, file.modified_ms));
+  }
+  for (const item of chosen) item.sent ||= arrived.has(keyOf(item.path, item.file.size, item.file.lastModified));
+}
+
+async function sendOne(item, show) {
   if (isTooLarge(item)) throw new Error(say("tooLarge"));
   await item.file.slice(0, 1).arrayBuffer().catch(() => Promise.reject(new Error(say("unreadable"))));
+  const details = { tree: item.tree, side: item.side, modified_ms: item.file.lastModified };
+  if (item.file.size > PART_BYTES) {
+    await sendInParts(form, item.file, { run: form.dataset.run, filename: item.path, ...details }, (bytes) => show((item.bytesSent = bytes)));
+    item.sent = true;
+    return;
+  }
   const body = new FormData();
-  for (const [field, value] of Object.entries({ name: item.path, tree: item.tree, side: item.side })) body.set(field, value);
+  for (const [field, value] of Object.entries({ name: item.path, ...details })) body.set(field, value);
   body.set("file", item.file);
-  const stored = await call("POST", `${run}files/`, body);
+  const stored = await call("POST", `${run()}files/`, body);
   if (stored.name !== item.path.trim()) complain(`${item.path}: ${say("twin", { name: stored.name })}`);
   item.sent = true;
 }
 
 async function sendAll() {
   let counted = 0;
+  const bytesOf = (size) => chosen.reduce((sum, item) => sum + size(item), 0);
   const show = () => {
     const sent = chosen.filter((item) => item.sent).length;
-    Object.assign(byId("progress"), { max: chosen.length, value: sent });
+    Object.assign(byId("progress"), { max: bytesOf(({ file }) => file.size), value: bytesOf((item) => (item.sent ? item.file.size : (item.bytesSent ?? 0))) });
     byId("status").textContent = say("sent", { sent, files: chosen.length, counted });
   };
-  const watching = setInterval(() => call("GET", run, undefined, 1).then((answer) => show((counted = answer.counted)), () => {}), 1500);
+  const watching = setInterval(() => call("GET", run(), undefined, 1).then((answer) => show((counted = answer.counted)), () => {}), 1500);
   const waiting = chosen.filter((item) => !item.sent).reverse();
   const sender = async () => {
     for (let item; (item = waiting.pop()); show()) {
-      await sendOne(item).catch((error) => {
+      await sendOne(item, show).catch((error) => {
         if (error instanceof Stop) waiting.length = 0;
         complain(`${item.path}: ${error.message}`);
       });
@@ -109,9 +133,10 @@ async function sendAll() {
 }
 
 async function finish() {
-  await call("POST", `${run}finish/`);
+  await call("POST", `${run()}finish/`);
+  localStorage.removeItem(folderKey());
   unsent = false;
-  location.assign(form.dataset.runPage);
+  location.assign(runPage());
 }
 
 async function upload() {
@@ -124,6 +149,7 @@ async function upload() {
       byId("choices").disabled = false;
       throw error;
     });
+    await skipWhatArrived();
     await sendAll();
     if (!byId("problems").children.length) return await finish();
   } catch (error) {

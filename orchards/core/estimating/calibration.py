@@ -50,7 +50,7 @@ class Line:
         # A few trees can agree by luck, but which fruit shows is chance, so there is always some scatter.
         by_chance = min(hand.mean(), abs(hand.mean() - usual))
         scatter = max(scatter, by_chance) if len(camera) >= LEAST_FOR_INTERVAL else np.nan
-        # Through the sample's own total, so that a fair sample gives a fair estimate even if the line is the wrong shape.
+        # Through the sample's own total, so that a fair sample is unbiased even if the line is the wrong shape.
         coefficients = coefficients.clip(0) * hand.sum() / max((terms @ coefficients.clip(0)).sum(), 1e-9)
         fitting = spread @ (terms.T * weights)
         fitting += np.outer(coefficients / max(hand.sum(), 1e-9), 1 - terms.sum(0) @ fitting)

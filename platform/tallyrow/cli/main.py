@@ -12,6 +12,8 @@ from tallyrow.memory import keep_buffers
 COMMANDS = {
     "up": "Start everything: database, broker, web server and workers.",
     "farm": "Add a farm and its owner.",
+    "sync": "Send a folder from the vehicle, as one run.",
+    "onboard": "Count on the vehicle, with a live page and no server.",
     "detect": "Find fruit in photos.",
     "count": "Count each fruit once in a video, or in overlapping photos.",
     "sample": "Choose the trees to count by hand.",

@@ -1,0 +1,1 @@
+"""The vehicle's side: sending runs, and counting on board."""
