@@ -7,13 +7,18 @@ import hashlib
 import os
 import subprocess
 import tempfile
+import threading
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import av
 import numpy as np
 import psutil
+from urllib3 import encode_multipart_formdata
 
 from benchmarks.server import installation
 from benchmarks.tables import table
@@ -60,6 +65,30 @@ def merely_stored(photos: list[Path], folder: Path) -> float:
     return len(photos) / (time.perf_counter() - started)
 
 
+def posted(api: Api, photos: list[Path]) -> float:
+    """Photos a second, from a client that takes as little as it can of the cores that it shares with the server."""
+    run, address, local = f"runs/{uuid.uuid4()}/", urlsplit(api.url), threading.local()
+    api.call("PUT", run, json={})
+    form, kind = encode_multipart_formdata({"file": ("photo.jpg", "CONTENT")})
+    before, after = form.split(b"CONTENT")
+    headers = {"Authorization": str(api.session.headers["Authorization"]), "Content-Type": kind}
+    headers["Content-Length"] = str(len(before) + PHOTO_BYTES + len(after))
+
+    def post(photo: Path) -> None:
+        link = local.__dict__.setdefault("link", HTTPConnection(address.netloc))
+        link.request("POST", f"{address.path}{run}files/", before, headers)
+        with photo.open("rb") as file:
+            link.sock.sendfile(file)
+        link.send(after)
+        answer = link.getresponse()
+        assert answer.read() and answer.status == 201
+
+    started = time.perf_counter()
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(post, photos))
+    return len(photos) / (time.perf_counter() - started)
+
+
 def synced(api: Api, folder: Path, web: list[psutil.Process]) -> tuple[float, int, int]:
     """Seconds; the agent's most memory in MB; and the most that a web process grew."""
     token = str(api.session.headers["Authorization"]).split()[1]
@@ -87,14 +116,15 @@ def main() -> None:
             for worker in (paused := [parts["worker"], *parts["worker"].children()]):
                 worker.suspend()
             took_s, *memory = synced(api, root / "photos", parts["web"].children())
-            rows = [
-                ["Photos of 3 MB, a second", PHOTOS / took_s, *memory],
+            rows: list[list[object]] = [
+                ["Photos of 3 MB a second, by `tallyrow sync`", PHOTOS / took_s, *memory],
                 ["Only hashed and synced", floor, None, None],
             ]
+            rows.insert(0, ["Photos of 3 MB a second, posted", posted(api, photos), None, None])
             rows.append(["A 2 GB video, seconds", *synced(api, root / "video", parts["web"].children())])
             for worker in paused:
                 worker.resume()
-    table("Intake through `tallyrow sync`", ["", "", "Agent, MB", "A web process grew, MB"], rows)
+    table("Intake", ["", "", "Agent, MB", "A web process grew, MB"], rows)
 
 
 if __name__ == "__main__":

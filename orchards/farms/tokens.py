@@ -25,4 +25,4 @@ def issue_token(
 
 
 def token_for(secret: str) -> Token | None:
-    return Token.objects.select_related("farm", "device").filter(secret_sha256=digest(secret)).first()
+    return next(iter(Token.objects.select_related("farm").filter(secret_sha256=digest(secret))), None)

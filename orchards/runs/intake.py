@@ -18,7 +18,7 @@ from detection.linking.choosing import part_starts
 from detection.videos import DAMAGED, Video, is_video
 from orchards.core import frames_table, tracks
 from orchards.core.tables import reading
-from orchards.counting.steps import locked, place_again
+from orchards.counting.steps import place_again
 from orchards.counting.tasks import wake_workers
 from orchards.errors import Conflict, Refused
 from orchards.models import File, Frame, Job, Run, Side
@@ -54,10 +54,10 @@ def add_file(
     if sha256 and sha256.lower() != file.sha256:
         raise Refused(_("%(name)s changed on its way: its SHA-256 is not the one given.") % {"name": name}, "sha256")
     file.modified_ms = modified_ms
-    twins = run.files.filter(sha256=file.sha256, **({} if file.size_bytes else {"name": name}))
-    if twin := twins.first():
-        return twin, False
-    require_open(run, file)
+    if run.state != Run.State.OPEN:
+        if twin := twin_of(file):
+            return twin, False
+        require_open(run, file)
     try:
         frame, starts_s = inspected(file, content)
         if file.is_cut_short and tree.strip():  # it would count only a part of its tree
@@ -69,8 +69,11 @@ def add_file(
     file.original = default_storage.save(f"originals/{run.farm_id}/{file.sha256[:2]}/{file.sha256}", stream)
 
     with transaction.atomic():
-        run = locked(run.id)  # so that it can't finish meanwhile
-        if twin := twins.first():
+        locking = Run.with_deleted.select_for_update(no_key=True, of=["self"])  # so that it can't finish meanwhile
+        [(run.state, analysis)] = (
+            locking.filter(id=run.id, analyses__active=True).order_by().values_list("state", "analyses")
+        )
+        if twin := twin_of(file):
             return twin, False
         require_open(run, file)
         file.save()
@@ -80,13 +83,21 @@ def add_file(
             frame.taken_at = time or frame.taken_at
             frame.save()
             describe_pass(of_pass=frame.of_pass, **of_pass)
-            analysis = run.analyses.get(active=True)
-            Job.objects.bulk_create(Job(farm_id=run.farm_id, analysis=analysis, file=file, start_s=s) for s in starts_s)
+            Job.objects.bulk_create(
+                Job(farm_id=run.farm_id, analysis_id=analysis, file=file, start_s=s) for s in starts_s
+            )
         elif run.state != Run.State.OPEN:
             apply_notes(run)
             place_again(run)
         transaction.on_commit(wake_workers)
     return file, True
+
+
+def twin_of(file: File) -> File | None:
+    """All empty files have one hash, so they are told apart by name."""
+    twins = File.objects.filter(run=file.run_id, sha256=file.sha256)
+    found = [id for id, name in twins.values_list("id", "name") if file.size_bytes or name == file.name]
+    return twins.get(id=found[0]) if found else None
 
 
 def require_open(run: Run, file: File) -> None:

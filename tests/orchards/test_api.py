@@ -6,59 +6,45 @@ import io
 from datetime import timedelta
 
 import av
-import pytest
 import schemathesis
-from django.core.signals import request_finished, request_started
-from django.core.wsgi import get_wsgi_application
-from django.db import close_old_connections, transaction
 from django.utils import timezone
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 from tusclient.client import TusClient
 
-from orchards.api.schema import description
 from orchards.models import Upload
 from orchards.runs.parts import remove_expired
-from tests.grower import work
 from tests.photos import exif, photo_of
 
 
-def test_every_call_answers_as_the_openapi_description_says(grower, connection_kept_open):
-    run = grower.scan({"A1": 2, "A2": 9}, ripeness=0.4).split("/")[1]
-    grower.count_by_hand({"A1": 20})
-    work()
-    schema = schemathesis.openapi.from_dict(description())
-    schema.app = get_wsgi_application()
-    ours = {"blocks": grower.block, "runs": run, "cultivars": grower.farm.cultivars.first().id}
-    operations = [found.ok() for found in schema.get_all_operations()]
-    for operation in operations:
+def test_every_call_answers_as_the_openapi_description_says(installation):
+    farm = installation.new_farm()
+    farm.upload(run := farm.open_run(), "A1", photo_of(14, ripeness=0.35))
+    farm.finish(run)
+    ours = {
+        "runs": run.split("/")[1],
+        **{kind: farm.call("GET", f"{kind}/")["results"][0]["id"] for kind in ("blocks", "cultivars")},
+    }
+    farm.call("POST", f"blocks/{ours['blocks']}/hand-counts/", json={"tree": "A1", "fruit": 9000})
+    operations = [
+        found.ok() for found in schemathesis.openapi.from_url(f"{farm.url}/api/v1/openapi.json").get_all_operations()
+    ]
+    for operation in sorted(operations, key=lambda one: (one.method.upper() == "DELETE", one.method.upper() != "GET")):
         ids = (
             {"id": ours[kind]}
             if (kind := operation.path.split("/")[3]) in ours and operation.path.count("{") == 1
             else {}
         )
 
-        @settings(max_examples=5, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+        @settings(max_examples=6, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
         @given(operation.as_strategy(**({"path_parameters": ids} if ids else {})))
         def check(case):
-            with transaction.atomic():
-                checks = [not_a_server_error, status_code_conformance, response_schema_conformance]
-                case.call_and_validate(headers=grower.headers, checks=checks)
-                transaction.set_rollback(True)
+            checks = [not_a_server_error, status_code_conformance, response_schema_conformance]
+            case.call_and_validate(headers={"Authorization": f"Bearer {farm.token}"}, checks=checks)
 
         check()
     assert len(operations) > 60
-
-
-@pytest.fixture
-def connection_kept_open():
-    """A request would close the connection that holds the test's transaction."""
-    for signal in (request_started, request_finished):
-        signal.disconnect(close_old_connections)
-    yield
-    for signal in (request_started, request_finished):
-        signal.connect(close_old_connections)
 
 
 def test_the_reference_page_lists_the_calls(client):
