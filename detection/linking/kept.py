@@ -114,6 +114,5 @@ def note(sightings: Array, which: Array, followed: Array, move: Move) -> None:
     sightings["point"][which, 2] = followed["point"][:, 2]
     sightings["doubt"][which] = np.sqrt(followed["covariance"][:, 2, 2])
     # Walking round a tree, what is beyond its trunk slides the other way.
-    sightings["is_beyond"][which] = (
-        0.9 * followed["point"][:, 2] * move.translation[0] ** 2 < -move.rotation[0, 2] * move.translation[0]
-    )
+    slide, turn = move.translation[:2], move.rotation[:2, 2]
+    sightings["is_beyond"][which] = 0.9 * followed["point"][:, 2] * (slide @ slide) < -turn @ slide

@@ -12,7 +12,7 @@ from orchards.core.estimating.measures import WEIGHT, measured
 from orchards.core.estimating.uncertain import Uncertain
 from orchards.harvest.evidence import Evidence
 from orchards.harvest.outcomes import outcomes
-from orchards.models import Cultivar, WeightSample
+from orchards.models import Cultivar, Forecast, WeightSample
 
 ELSEWHERE_VARIES = 0.08  # a cultivar's weight, between blocks and seasons
 
@@ -73,12 +73,12 @@ def stays(evidence: Evidence, cultivar: Cultivar | None, harvest_on: date | None
     ):
         if low and high:  # one person's judgement errs the same way in every block
             return Factor(measures.staying_between(low / 100, high / 100, Origin.STATED), Origin.STATED)
-    if shares := earlier_shares(evidence, days_left):
+    if shares := earlier_shares(evidence, cultivar, days_left):
         return Factor(measures.staying_in_seasons(shares, Origin.SEASONS), Origin.SEASONS)
     return None
 
 
-def earlier_shares(evidence: Evidence, days_left: int | None) -> list[float]:
+def earlier_shares(evidence: Evidence, cultivar: Cultivar | None, days_left: int | None) -> list[float]:
     """Each finished season's harvest, over its forecast from about as long before."""
     shares = []
     for outcome in outcomes(evidence.block.farm, [evidence.block]):
@@ -88,5 +88,13 @@ def earlier_shares(evidence: Evidence, days_left: int | None) -> list[float]:
         if outcome.season < evidence.standing.season and forecasts and (middle := outcome.half_picked_on):
             leads = [(middle - date.fromisoformat(one.working["scanned_on"])).days for one in forecasts]
             nearest = min(reversed(range(len(leads))), key=lambda n: abs(leads[n] - (days_left or 0)))
-            shares.append(outcome.picked_kg / forecasts[nearest].before_drop_kg)
+            reweighed = forecasts[nearest].before_drop_kg * weight_since(forecasts[nearest], evidence, cultivar)
+            shares.append(outcome.picked_kg / reweighed)
     return shares
+
+
+def weight_since(forecast: Forecast, evidence: Evidence, cultivar: Cultivar | None) -> float:
+    """How much heavier fruit is now known to be than a forecast guessed, so that a bad guess isn't taken for drop."""
+    lots = forecast.working["cultivars"]
+    then = next((lot for lot in lots if lot["cultivar"] == (cultivar and cultivar.id)), lots[0])
+    return 1 if then["weight_from"] == Origin.WEIGHED else weight_g(evidence, cultivar).figure.value / then["weight_g"]

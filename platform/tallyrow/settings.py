@@ -67,6 +67,7 @@ STORAGES = {
     "default": {"BACKEND": "tallyrow.storage.DurableStorage", "OPTIONS": {"location": HOME.files}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+FILE_UPLOAD_HANDLERS = ["tallyrow.uploads.InMemory", "tallyrow.uploads.OnDisk"]
 FILE_UPLOAD_TEMP_DIR = HOME.incoming
 FILE_UPLOAD_MAX_MEMORY_SIZE = 16_000_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 1

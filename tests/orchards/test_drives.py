@@ -7,7 +7,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from benchmarks.films import START
+from detection.detectors import choose_model, load_detector
 from orchards.counting import looking
+from orchards.counting import work as work_module
 from orchards.models import FrameResult
 from orchards.simulation.drive import on_earth
 from tests.films import ROW
@@ -114,6 +116,34 @@ def test_overlapping_photos_of_one_side_count_each_fruit_once(grower):
         grower.upload(run, saved(wall[:, left : left + 480]), tree="A1")
     grower.finish(run)
     assert grower.get(f"{run}tree-counts/")["results"][0].items() >= {"fruit": 8, "photos_used": 2}.items()
+
+
+def test_a_camera_that_looks_down_puts_tea_on_its_sections(grower, monkeypatch):
+    """With lychees standing in for shoots, since their number is known."""
+    centres = [
+        (x, 60 + 100 * (n % 3)) for n, x in enumerate([*range(300, 700, 80), *range(820, 1200, 130), 1400, 1600])
+    ]
+    hedge = with_fruit(centres, 36, size=(2040, 320))  # 2 m to 500 px
+    monkeypatch.setattr(work_module, "loaded", lambda _: load_detector(choose_model()))
+    grower.block, table = grower.send("post", "blocks/", name="Tea", crop="tea").json()["id"], ["file,lat,lon,fix"]
+    sections = (f"S{n},1,{n},{lat},{lon}" for n, (lat, lon) in enumerate(on_earth(np.array([(0, 2), (0, 4), (0, 6)]))))
+    import_register(grower, "\n".join(["tree,row,position,lat,lon", *sections]).encode())
+    run = grower.open_run()
+    for left in range(0, 1561, 120):
+        [(lat, lon)] = on_earth(np.array([(0, (left + 240) / 250)]))
+        table.append(f"{left}.jpg,{lat},{lon},rtk")
+        grower.upload(run, saved(np.rot90(hedge[:, left : left + 480]).copy()), f"{left}.jpg")
+    grower.upload(run, "\n".join(table).encode(), "frames.csv")
+    grower.finish(run)
+    assert grower.tree_counts(run) == {"S0": 5, "S1": 3, "S2": 2}
+
+
+def test_a_pass_with_no_usable_frame_ends_its_run_with_nothing_counted(grower):
+    run = grower.open_run()
+    for seed in range(2):
+        grower.upload(run, saved(with_fruit([(60, 60)], seed=seed) // 12))
+    grower.finish(run)
+    assert (grower.get(run)["state"], passes(grower, run)[0]["stretches"]) == ("done", [])
 
 
 def test_a_tree_seen_only_in_the_dark_is_unknown(grower):

@@ -114,6 +114,8 @@ def test_a_forecast_stays_as_it_was_made_and_teaches_the_next_season(grower):
     scan(grower, 0)
     grower.count_by_hand(BY_HAND)
     assert (grower.estimate()["kg"], grower.estimate()["cultivars"][0]["stays_from"]) == (630, "earlier seasons")
+    grower.measure("weights", fruit=100, weight_g=1800, mature=True)
+    assert grower.estimate()["kg"] == pytest.approx(630)
 
 
 def test_the_harvest_window_says_what_it_is_from_and_narrows(grower):

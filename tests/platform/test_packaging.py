@@ -4,6 +4,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
 import requests
 import yaml
 from django.conf import settings
@@ -68,27 +69,16 @@ def test_the_compose_commands_do_the_job_on_servers_that_they_did_not_start(inst
             process.wait(30)
 
 
-def test_the_example_in_the_api_docs_runs(installation, tmp_path):
-    script = (ROOT / "docs/api.md").read_text().split("```sh\n")[1].split("```")[0]
+@pytest.mark.parametrize(
+    ("language", "command", "expected"),
+    [("sh", ["bash", "-ec"], '"fruit":108000'), ("python", [sys.executable, "-c"], "A1 9")],
+)
+def test_the_examples_in_the_api_docs_run(installation, tmp_path, language, command, expected):
+    script = (ROOT / "docs/api.md").read_text().split(f"```{language}\n")[1].split("```")[0]
     (tmp_path / "A1.jpg").write_bytes(photo_of(9))
     env = os.environ | {
         "TALLYROW_TOKEN": installation.new_farm().token,
         "TALLYROW_URL": installation.url,
         "no_proxy": "*",
     }
-    printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=env, text=True, timeout=120)
-    assert '"fruit":108000' in printed
-
-
-def test_the_python_example_in_the_api_docs_runs(installation, tmp_path):
-    script = (ROOT / "docs/api.md").read_text().split("```python\n")[1].split("```")[0]
-    (tmp_path / "A1.jpg").write_bytes(photo_of(9))
-    env = os.environ | {
-        "TALLYROW_TOKEN": installation.new_farm().token,
-        "TALLYROW_URL": installation.url,
-        "no_proxy": "*",
-    }
-    assert (
-        subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=env, text=True, timeout=120)
-        == "A1 9\n"
-    )
+    assert expected in subprocess.check_output([*command, script], cwd=tmp_path, env=env, text=True, timeout=120)
