@@ -53,4 +53,4 @@ class RigForm(forms.ModelForm[Rig]):
         fields = ["name"]
 
 
-CameraForms: Any = forms.inlineformset_factory(Rig, Camera, fields=CAMERA_FIELDS, extra=2, max_num=MOST_CAMERAS)
+CameraForms: Any = forms.inlineformset_factory(Rig, Camera, fields=list(CAMERA_FIELDS), extra=2, max_num=MOST_CAMERAS)

@@ -8,7 +8,7 @@ from orchards.counting.steps import place_season_again
 from orchards.counting.tasks import wake_workers
 from orchards.models import Camera, Rig
 
-CAMERA_FIELDS = ["name", "facing", "ahead_of_antenna_m", "right_of_antenna_m", "clock_ahead_s"]
+CAMERA_FIELDS = "name", "facing", "ahead_of_antenna_m", "right_of_antenna_m", "clock_ahead_s"
 MOST_CAMERAS = 16
 
 

@@ -1,10 +1,13 @@
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from frontend.templatetags.figures import interval, mass
 from orchards.harvest.estimates import estimates
 from orchards.harvest.farm_total import farm_totals
+from tests.grower import work
+from tests.photos import photo_of
 
 
 @pytest.fixture
@@ -81,3 +84,39 @@ def test_measurements_are_read_as_people_type_them(grower, client, home):
     assert grower.estimate()["kg"] == 50.1
     client.post(f"{block}working/", {"action": "weights", "remove": grower.get("weights/")["results"][0]["id"]})
     assert grower.estimate()["kg"] == 42
+
+
+def test_a_rig_and_a_pass_are_corrected_on_their_pages(grower, client, home):
+    camera = {"name": "port", "facing": "left", "ahead_of_antenna_m": 1.5, "right_of_antenna_m": 0}
+    form = {"name": "Cart", "cameras-TOTAL_FORMS": 1, "cameras-INITIAL_FORMS": 0}
+    client.post(f"{home}settings/rigs/new/", form | {f"cameras-0-{name}": value for name, value in camera.items()})
+    [rig] = grower.get("rigs/")["results"]
+    assert rig["cameras"] == [camera | {"clock_ahead_s": None}]
+
+    grower.send("post", f"blocks/{grower.block}/register/", file=SimpleUploadedFile("t.csv", b"tree,row\nA1,1"))
+    grower.upload(run := grower.open_run(), photo_of(3))
+    grower.finish(run)
+    assert "may have removed it from the photos" in client.get(home + run).text
+    assert "GPX" in client.post(f"{home}{run}track/", {"file": SimpleUploadedFile("a.gpx", b"<gpx")}, follow=True).text
+    correct = f"{home}{run}passes/{grower.get(f'{run}passes/')['results'][0]['id']}/"
+    assert "has no row “9”" in client.post(correct, {"row": "9"}).text
+    client.post(correct, {"first_tree": "a1"})
+    work()
+    assert grower.tree_counts(run) == {"A1": 3} and "By order, from A1" in client.get(home + run).text
+
+
+def test_a_device_gets_its_token_once_and_shows_what_it_has_yet_to_send(grower, client, home):
+    token = re.search(r'id="token">(\w+)', client.post(f"{home}devices/", {"name": "Rover"}).text)[1]
+    waiting = {"files_waiting": 12, "bytes_waiting": 3 << 20}
+    assert client.post("/api/v1/contact/", waiting, headers={"Authorization": f"Bearer {token}"}).status_code == 200
+    page = client.get(f"{home}devices/").text
+    assert "12 files, 3.0\u00a0MB" in page and token not in page
+
+
+def test_a_cultivar_is_edited_and_its_weight_becomes_the_farms_own(grower, client, home):
+    first, second = grower.farm.cultivars.all()[:2]
+    form = {"name": second.name, "ready_from": 0.6, "hundred_g": 2000}
+    assert "has a cultivar of this name" in client.post(f"{home}settings/cultivars/{first.id}/", form).text
+    client.post(f"{home}settings/cultivars/{first.id}/", form | {"name": "Ours"})
+    first.refresh_from_db()
+    assert (first.name, first.ready_from, first.weight_g, first.weight_is_farms_own) == ("Ours", 0.6, 20, True)

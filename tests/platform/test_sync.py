@@ -14,7 +14,8 @@ import pytest
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
-from tallyrow.agent.folder import Folder
+from tallyrow.agent.clock import ClockWatch
+from tallyrow.agent.folder import CLOCK_JUMPS, folders_in, read_note
 from tests.photos import photo_of, with_fruit
 from tests.servers import Installation, eventually
 
@@ -144,12 +145,29 @@ def test_a_watched_folder_waits_for_a_file_and_sends_the_vehicles_counts_first(f
     assert farm.call("GET", run)["provisional"] is None
 
 
-def test_a_jump_of_the_clock_is_noted_in_the_folder(tmp_path, monkeypatch):
-    folder, now = Folder(tmp_path), time.time
+def test_each_folder_is_a_run_and_one_that_was_sent_is_left_alone(farm, tmp_path):
+    expected = write_run(tmp_path / "monday", 2)
+    agent = farm.sync(tmp_path, "--block", farm.block, "--each", "--idle", 0)
+    try:
+        monday = json.loads(agent.stdout.readline())["run"]
+        write_run(tmp_path / ".draft", 3), (tmp_path / ".draft").rename(tmp_path / "tuesday")
+        tuesday = json.loads(agent.stdout.readline())["run"]
+    finally:
+        agent.kill()
+    assert [farm.counts(f"runs/{run}/") for run in (monday, tuesday)] == [expected, expected | {"T2": 2}]
+
+
+def test_a_jump_of_the_clock_is_noted_in_the_folder_that_is_being_written(tmp_path, monkeypatch):
+    write_run(tmp_path / "yesterday", 1)
+    watch, now = ClockWatch(lambda: folders_in(tmp_path)), time.time
+    write_run(tmp_path / "today", 1)
     monkeypatch.setattr(time, "time", lambda: now() + 86_400)
-    folder.look()
-    [jump] = Folder(tmp_path).note["clock_jumps"]
-    assert jump["from_s"] < jump["to_s"] == pytest.approx(now(), abs=5) and round(jump["by_s"]) == 86_400
+    watch.look()
+    [jump], earlier = (read_note(folder / CLOCK_JUMPS) for folder in folders_in(tmp_path))
+    assert jump["from_s"] < jump["to_s"] == pytest.approx(now(), abs=5) and (round(jump["by_s"]), earlier) == (
+        86_400,
+        None,
+    )
 
 
 @pytest.mark.parametrize("kind", ["ros1", "sqlite", "mcap"])

@@ -44,11 +44,10 @@ def read_counts(name: str, content: bytes) -> list[Listed]:
     places = np.column_stack([[row_numbers[row] for row in rows], table.numbers("position", cells.position)])
     camera, hand = table.counts("camera_count"), table.counts("hand_count")
     numbers = {block: number for number, block in enumerate(dict.fromkeys(blocks))}
-    if len(alike := {block.casefold(): block for block in numbers}) < len(numbers):
-        odd = next(block for block in numbers if alike[block.casefold()] != block)
-        raise table.fault(
-            blocks.index(odd), f"is block “{odd}” the same as “{alike[odd.casefold()]}”? Spell it one way."
-        )
+    spelled: dict[str, str] = {}
+    for block in numbers:
+        if (first := spelled.setdefault(cells.tidy(block).rstrip(".\0"), block)) != block:
+            raise table.fault(blocks.index(block), f"is block “{block}” the same as “{first}”? Spell it one way.")
     return [
         Listed([labels[entry] for entry in entries], Counts(block, camera[entries], hand[entries], places[entries]))
         for block, entries in zip(numbers, grouped(np.array([numbers[b] for b in blocks]), len(numbers)), strict=True)

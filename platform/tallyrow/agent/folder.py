@@ -1,4 +1,4 @@
-"""A folder that cameras may still be writing to. Nothing in it is ever changed, but for one hidden note."""
+"""A folder that cameras may still be writing to. Nothing in it is ever changed, but for hidden notes."""
 
 import json
 import os
@@ -9,14 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from detection.folders import PHOTO_SUFFIXES, VIDEO_SUFFIXES, files_in, printable
+from detection.folders import PHOTO_SUFFIXES, VIDEO_SUFFIXES, files_in, is_litter, printable
 from tallyrow.agent.sending import Outgoing
 
-NOTE, ON_BOARD = ".tallyrow-run", ".tallyrow-counts"
+NOTE, ON_BOARD, CLOCK_JUMPS = ".tallyrow-run", ".tallyrow-counts", ".tallyrow-clock"
 TRACK_SUFFIXES = {".gpx", ".nmea", ".nma", ".ubx"}
 BAG_SUFFIXES = {".bag", ".mcap", ".db3"}
 STILL_FOR_S = 2
-JUMP_S = 2
 
 
 def is_picture(name: str) -> bool:
@@ -60,13 +59,11 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self._seen: dict[Path, tuple[Outgoing, float]] = {}
-        self._clock_s = time.time() - time.monotonic()  # when the computer started, by its clock
         self.changed_at = time.monotonic()
-        self.note: dict[str, Any] = self.read(NOTE) or {}
+        self.note: dict[str, Any] = read_note(self.path / NOTE) or {}
 
     def look(self) -> tuple[list[Outgoing], int]:
         """The files that are finished, and how many are not yet."""
-        self._watch_clock()
         now, busy, seen = time.monotonic(), being_written(), {}
         for path, name in files_in([self.path]).items():
             with suppress(FileNotFoundError):
@@ -86,13 +83,6 @@ class Folder:
         ready = [file for file, since in seen.values() if now - since >= STILL_FOR_S]
         return ready, len(seen) - len(ready)
 
-    def _watch_clock(self) -> None:
-        clock_s = time.time() - time.monotonic()
-        if abs(by_s := clock_s - self._clock_s) > JUMP_S:
-            jump = {"from_s": max(self._clock_s, 0), "to_s": time.time() - by_s, "by_s": by_s}
-            self.remember(clock_jumps=[*self.note.get("clock_jumps", []), jump][-100:])
-        self._clock_s = clock_s
-
     def identity(self, files: list[Outgoing]) -> uuid.UUID:
         """Kept in the note, so that it moves with the folder. If that can't be written, it comes out the same again."""
         if "id" not in self.note:
@@ -105,10 +95,20 @@ class Folder:
         with suppress(OSError):
             write_whole(self.path / NOTE, json.dumps(self.note).encode())
 
-    def read(self, name: str) -> Any:
-        with suppress(OSError, ValueError):
-            return json.loads((self.path / name).read_bytes())
-        return None
+
+def read_note(path: Path) -> Any:
+    with suppress(OSError, ValueError):
+        return json.loads(path.read_bytes())
+    return None
+
+
+def shape_of(folder: Path) -> int:
+    """The bytes in its files, which is enough to tell that it has been written to."""
+    return sum(path.lstat().st_size for path in folder.rglob("[!.]*") if not path.is_dir())
+
+
+def folders_in(root: Path) -> list[Path]:
+    return sorted(path for path in root.iterdir() if path.is_dir() and not is_litter(Path(path.name)))
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -1,14 +1,15 @@
 """Sending a folder once, or following it while cameras write to it."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from detection.errors import BadInput
-from detection.folders import is_litter
-from tallyrow.agent.folder import Folder, is_bag, is_picture
+from tallyrow.agent.clock import ClockWatch
+from tallyrow.agent.folder import Folder, folders_in, is_bag, is_picture, shape_of
 from tallyrow.agent.syncing import Sync
 
 LOOK_EVERY_S = 1
@@ -43,24 +44,30 @@ def step(sync: Sync, idle_s: float) -> bool:
     return is_over
 
 
+def turns() -> Iterator[None]:
+    """Once a second, or less often if a large folder would keep a small computer busy."""
+    while True:
+        started = time.thread_time()
+        yield
+        time.sleep(max(LOOK_EVERY_S, 5 * (time.thread_time() - started)))
+
+
 def follow(sync: Sync, idle_s: float) -> None:
-    while not step(sync, idle_s):
-        time.sleep(LOOK_EVERY_S)
+    ClockWatch(lambda: [sync.folder.path]).start()
+    for _ in turns():
+        if step(sync, idle_s):
+            return
 
 
 def follow_each(root: Path, idle_s: float, sync_of: Callable[[Folder], Sync]) -> Iterator[Sync]:
     """Each folder in `root` as a run, for ever. Gives each when it is finished."""
+    ClockWatch(partial(folders_in, root)).start()
     following: dict[Path, Sync] = {}
-    while True:
-        for path in sorted(path for path in root.iterdir() if path.is_dir() and not is_litter(Path(path.name))):
-            if path not in following and (folder := Folder(path)).note.get("sent") != shape_of(path):
-                following[path] = sync_of(folder)
-            if path in following and step(following[path], idle_s):
-                following[path].folder.remember(sent=shape_of(path))
-                yield following.pop(path)
-        time.sleep(LOOK_EVERY_S)
-
-
-def shape_of(path: Path) -> int:
-    """Enough to tell that a folder which was sent has had files added, without looking at each."""
-    return sum(not name.startswith(".") for _, _, names in os.walk(path) for name in names)
+    for _ in turns():
+        for path in folders_in(root):
+            with suppress(FileNotFoundError):  # someone is clearing the disk
+                if path not in following and (folder := Folder(path)).note.get("sent") != shape_of(path):
+                    following[path] = sync_of(folder)
+                if path in following and step(following[path], idle_s):
+                    following[path].folder.remember(sent=shape_of(path))
+                    yield following.pop(path)

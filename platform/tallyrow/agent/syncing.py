@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from detection.errors import BadInput
 from tallyrow.agent import bags
-from tallyrow.agent.folder import ON_BOARD, Folder, is_bag, is_picture
+from tallyrow.agent.folder import CLOCK_JUMPS, ON_BOARD, Folder, is_bag, is_picture, read_note
 from tallyrow.agent.link import Halted, Link, Rejected
 from tallyrow.agent.sending import Outgoing, Sending
 
@@ -78,7 +78,10 @@ class Sync:
 
     def _tell_results(self) -> None:
         """The vehicle's own counts go ahead of its images."""
-        known = {"on_board": self.folder.read(ON_BOARD), "clock_jumps": self.folder.note.get("clock_jumps")}
+        known = {
+            "on_board": read_note(self.folder.path / ON_BOARD),
+            "clock_jumps": read_note(self.folder.path / CLOCK_JUMPS),
+        }
         if (known := {name: value for name, value in known.items() if value}) != self._told and self._is_open:
             self.link.call("PUT", f"runs/{self.runs[-1]}/vehicle/", json=known)
             self._told = known
