@@ -23,8 +23,7 @@ class Grower:
         self.farm = Farm(name=name)
         token = create_farm_and_owner(farm=self.farm, username=name).token
         self.user = self.farm.members.get().user
-        self.headers = {"Authorization": f"Bearer {token}"}
-        self.http = APIClient(headers=self.headers)
+        self.http = APIClient(headers={"Authorization": f"Bearer {token}"})
         self.block = self.send("post", "blocks/", name="North", crop="lychee").json()["id"]
         self.seeds = count()
 

@@ -10,13 +10,13 @@ from frontend.forms.harvest import CrewDayForm, CrewForm, FixedPickForm
 from frontend.views.saving import saved
 from orchards.api.base import csv_download
 from orchards.harvest import plans
-from orchards.harvest.estimates import estimates
+from orchards.harvest.estimates import farm_estimates
 from orchards.harvest.outcomes import outcomes
 from orchards.models import Farm
 
 
 def calendar_of(farm: Farm) -> plans.Calendar:
-    return plans.calendar(farm, estimates(natsorted(farm.blocks.all(), key=str)))
+    return plans.calendar(farm, farm_estimates(farm))
 
 
 @farm_page()

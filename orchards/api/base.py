@@ -17,7 +17,7 @@ from rest_framework.response import Response
 
 from orchards.api.filters import Filters, changed_since
 from orchards.core.spreadsheets import as_text
-from orchards.models import Device, Farm, Member, Role, Token
+from orchards.models import Device, Farm, Member, Role, Run, Token
 
 
 class Pages(LimitOffsetPagination):
@@ -50,6 +50,11 @@ class FarmViewSet(viewsets.GenericViewSet[Any]):
     @property
     def device(self) -> Device | None:
         return self.request.auth.device if isinstance(self.request.auth, Token) else None
+
+    @property
+    def runs(self) -> QuerySet[Run]:
+        """A device has only its own."""
+        return self.farm.runs.filter(device=self.device) if self.device else self.farm.runs.all()
 
     def require_role(self, role: Role) -> None:
         assert isinstance(self.request.auth, Token | Member)

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
+from natsort import natsorted
 
 from orchards.core import readiness
 from orchards.core.estimating import sampling
@@ -19,7 +20,7 @@ from orchards.counting.standing import Standing, TreeStanding, standing
 from orchards.harvest.evidence import Evidence
 from orchards.harvest.lots import Lot
 from orchards.harvest.pairing import Pair
-from orchards.models import Block, ColourTally, HandCount
+from orchards.models import Block, ColourTally, Farm, HandCount
 
 ADVISED_IN_A_GROUP, MORE = 18, 6  # hand counts
 
@@ -221,6 +222,10 @@ def estimates(blocks: Sequence[Block], season: int | None = None) -> list[Estima
             found[evidence.block.id, of_season] = Estimate(evidence, fruit, members)
     asked = {one.block.id: one.standing.season for members in groups.values() for one in members}
     return [found[block.id, asked[block.id]] for block in blocks]
+
+
+def farm_estimates(farm: Farm, season: int | None = None) -> list[Estimate]:
+    return estimates(natsorted(farm.blocks.all(), key=str), season)
 
 
 def estimate_of(block: Block, season: int | None = None) -> Estimate:

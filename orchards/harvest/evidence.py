@@ -30,8 +30,14 @@ class Evidence:
     def block(self) -> Block:
         return self.standing.block
 
-    def this_season(self, measurements: Any) -> list[Any]:
+    @property
+    def season_days(self) -> tuple[date, date]:
+        """The season's first day, and the next season's."""
         start, end = (self.block.farm.season_start(self.standing.season + n).date() for n in (0, 1))
+        return start, end
+
+    def this_season(self, measurements: Any) -> list[Any]:
+        start, end = self.season_days
         return list(measurements.filter(day__gte=start, day__lt=end))
 
     @cached_property

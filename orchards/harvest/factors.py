@@ -40,7 +40,7 @@ def weight_g(evidence: Evidence, cultivar: Cultivar | None) -> Factor:
         key = block.id, own[0].cultivar_id
         return Factor(measures.weight_of([(sample.fruit, sample.weight_g) for sample in own], key), Origin.WEIGHED)
     alike = (Q(cultivar=cultivar) | Q(cultivar=None, block__cultivar=cultivar)) if cultivar else Q(block=block)
-    until = block.farm.season_start(evidence.standing.season + 1).date()
+    until = evidence.season_days[1]
     if elsewhere := list(mature.filter(alike, day__lt=until).order_by("-day").values_list("fruit", "weight_g")[:10]):
         weight = measures.weight_of(elsewhere, of) * measured(1, ELSEWHERE_VARIES, WEIGHT, (*of, "season"))
         return Factor(weight, Origin.WEIGHED_ELSEWHERE)

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.http import HttpResponse
-from natsort import natsorted
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,7 +10,7 @@ from orchards.api.base import FarmViewSet, OfThisFarm, csv_download
 from orchards.api.schema import documented
 from orchards.harvest import figures, plans
 from orchards.harvest.api import AskedSerializer
-from orchards.harvest.estimates import Estimate, estimates
+from orchards.harvest.estimates import farm_estimates
 from orchards.harvest.farm_total import farm_totals
 from orchards.harvest.outcomes import outcomes
 from orchards.models import Block, Cultivar, Farm, Role
@@ -40,13 +39,10 @@ class FixedPickSerializer(serializers.Serializer[Any]):
 class FarmHarvest(FarmViewSet):
     role_to_write = Role.AGRONOMIST
 
-    def estimated(self, season: int | None = None) -> list[Estimate]:
-        return estimates(natsorted(self.farm.blocks.all(), key=str), season)
-
     @documented(answers.FarmEstimate, query=AskedSerializer)
     def estimate(self, request: Request) -> Response:
         season = self.checked(AskedSerializer, request.query_params)["season"]
-        return Response({"crops": list(map(figures.farm_figures, farm_totals(self.estimated(season))))})
+        return Response({"crops": list(map(figures.farm_figures, farm_totals(farm_estimates(self.farm, season))))})
 
     @documented([answers.Outcome])
     def seasons(self, request: Request) -> Response:
@@ -55,12 +51,13 @@ class FarmHarvest(FarmViewSet):
     @documented(answers.Plan)
     def plan(self, request: Request) -> Response:
         return Response(
-            {"crew": CrewSerializer(self.farm).data} | figures.plan_figures(plans.calendar(self.farm, self.estimated()))
+            {"crew": CrewSerializer(self.farm).data}
+            | figures.plan_figures(plans.calendar(self.farm, farm_estimates(self.farm)))
         )
 
     @documented("text/csv")
     def plan_csv(self, request: Request) -> HttpResponse:
-        return csv_download("picking-plan.csv", plans.as_rows(plans.calendar(self.farm, self.estimated())))
+        return csv_download("picking-plan.csv", plans.as_rows(plans.calendar(self.farm, farm_estimates(self.farm))))
 
     @documented(answers.Plan, CrewSerializer)
     def crew(self, request: Request) -> Response:

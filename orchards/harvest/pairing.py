@@ -33,9 +33,8 @@ class Pair(NamedTuple):
 
 def pairs(evidence: "Evidence") -> Iterator[Pair]:
     """Every hand count of the season, with the nearest scan of the usual kind. One a tree is used."""
-    block, season = evidence.block, evidence.standing.season
+    block, (start, end) = evidence.block, evidence.season_days
     most_days, entries = CROPS[block.crop].count_holds_days, {entry.tree.id: entry for entry in evidence.trees}
-    start, end = (block.farm.season_start(season + n).date() for n in (0, 1))
     counts = HandCount.objects.filter(tree__block=block, tree__deleted_at=None).select_related("tree")
     paired = set()
     for count in counts.filter(counted_on__range=(start - timedelta(most_days), end + timedelta(most_days))).order_by(

@@ -39,7 +39,7 @@ class Runs(mixins.ListModelMixin, FarmViewSet):
     filters = {"block": ID, "device": ID, "state": serializers.ChoiceField(Run.State.values)}
 
     def get_queryset(self) -> QuerySet[Run]:
-        return self.farm.runs.filter(device=self.device) if self.device else self.farm.runs.all()
+        return self.runs
 
     def described(self, run: Run, status: int = 200) -> Response:
         return Response(RunStateSerializer(run, context=self.get_serializer_context()).data, status)

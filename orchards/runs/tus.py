@@ -26,7 +26,7 @@ from rest_framework.response import Response
 from detection.videos import MAX_BYTES
 from orchards.api.base import FarmViewSet
 from orchards.errors import Conflict, Refused
-from orchards.models import Run, Upload
+from orchards.models import Upload
 from orchards.runs import intake, parts
 from orchards.runs.serializers import FileDetailsSerializer
 
@@ -71,10 +71,6 @@ class Uploads(FarmViewSet):
 
     def get_queryset(self) -> QuerySet[Upload]:
         return Upload.objects.filter(run__in=self.runs, updated_at__gte=timezone.now() - parts.KEPT_FOR)
-
-    @property
-    def runs(self) -> QuerySet[Run]:
-        return self.farm.runs.filter(device=self.device) if self.device else self.farm.runs.all()
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         response.headers["Tus-Resumable"], response.headers["Tus-Version"] = VERSION, VERSION
