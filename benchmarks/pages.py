@@ -1,82 +1,102 @@
-"""Pages and API calls on a small block and a large one, in this process: python -m benchmarks.pages
-
-The counts are simulated, and written straight to a throwaway database.
-"""
+"""Every page, API call and export on simulated farms, in this process: python -m benchmarks.pages"""
 
 import os
+import statistics
 import tempfile
-import timeit
-import uuid
-from functools import partial
+import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-import numpy as np
+import click
 
 from benchmarks.tables import table
 from tallyrow.django_setup import set_up
+from tallyrow.servers.parts import parts_of
 
-SIZES = (500, 5000)
-SCANS = 3
+FARMS = (5, 1000), (50, 1000), (1, 50_000)  # blocks, and the trees of each
+PAGES = {
+    "Dashboard": "",
+    "Block": "blocks/{block}/",
+    "Its working": "blocks/{block}/working/",
+    "Tree": "trees/{tree}/",
+    "Run": "runs/{run}/",
+    "Runs": "runs/",
+    "Map": "map/",
+    "Plan": "plan/",
+    "Seasons": "seasons/",
+    "Weekly supply": "/supply/",
+    "In the field": "field/",
+    "Reports": "reports/",
+}
+CALLS = "map/", "estimate/", "plan/", "blocks/{block}/estimate/", "runs/{run}/tree-counts/", "runs/{run}/map/"
+EXPORTS = "report.pdf", "trees.csv", "trees.geojson", "trees.kml", "shapefiles.zip", "report.xlsx"
 
 
-def timings(trees: int) -> dict[str, int]:
-    """Milliseconds for a block of that many trees, each scanned from both sides three times."""
+def addresses_of(farm: Any) -> dict[str, str]:
+    block = farm.blocks.first()
+    ids = {"block": block.id, "tree": block.trees.first().id, "run": block.runs.first().id}
+    pages = {name: path if path.startswith("/") else f"/farms/{farm.id}/{path}" for name, path in PAGES.items()}
+    calls = {f"`{path}`": f"/api/v1/{path}" for path in (*CALLS, *EXPORTS)}
+    return {name: path.format(**ids) for name, path in (pages | calls).items()}
+
+
+def milliseconds(action: Callable[[], object]) -> int:
+    """The median of five, or of as many as take three seconds."""
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 3:
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return round(1000 * statistics.median(times))
+
+
+def timings(farm: Any, token: str) -> dict[str, int]:
     from django.test import Client
 
-    from orchards import models
-    from orchards.farms.accounts import create_farm_and_owner
-    from orchards.harvest.hand_counts import record_hand_count
-    from orchards.runs.services import finish_run, open_run
+    from orchards.register.revisions import changed
 
-    farm, random = models.Farm(name="Timed"), np.random.default_rng(0)
-    token = create_farm_and_owner(farm=farm, username="timed").token
-    block = farm.blocks.create(name="Timed", tree_count=trees)
-    planted = models.Tree.objects.bulk_create(
-        models.Tree(block=block, label=f"R{n // 50}-{n % 50}") for n in range(trees)
-    )
-    for _ in range(SCANS):
-        run = finish_run(run=open_run(farm=farm, id=uuid.uuid4(), block=block)[0])
-        counted = partial(
-            models.TreeCount, analysis=run.analyses.get(), photos=1, photos_used=1, frames=[], by_label=True
-        )
-        views = [(tree, side, random.poisson(4, 20).tolist()) for tree in planted for side in "ab"]
-        models.TreeCount.objects.bulk_create(
-            counted(tree=t, side=side, fruit=sum(bins), ripeness=bins) for t, side, bins in views
-        )
-    for tree in planted[:12]:
-        record_hand_count(block=block, tree=tree.label, fruit=1000)
-
-    client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {token}"})
+    client, addresses = Client(headers={"Host": "localhost", "Authorization": f"Bearer {token}"}), addresses_of(farm)
     client.force_login(farm.members.get().user)
-    addresses = {
-        "Dashboard": f"/farms/{farm.id}/",
-        "Block page": f"/farms/{farm.id}/blocks/{block.id}/",
-        "Tree page": f"/farms/{farm.id}/trees/{planted[0].id}/",
-        "`estimate/`": f"/api/v1/blocks/{block.id}/estimate/",
-        "`tree-counts/`": f"/api/v1/runs/{run.id}/tree-counts/",
-        "`trees.csv`": f"/api/v1/blocks/{block.id}/trees.csv",
-    }
-    assert all(client.get(address).status_code == 200 for address in addresses.values())
-    return {
-        name: round(1000 * min(timeit.repeat(partial(client.get, at), number=1, repeat=3)))
-        for name, at in addresses.items()
-    }
+
+    def fetch(address: str, after_a_change: bool = False) -> None:
+        if after_a_change:
+            changed(farm.blocks.first())
+        answer = client.get(address)
+        assert answer.status_code == 200, address
+        answer.getvalue()
+
+    found = {name: milliseconds(lambda: fetch(at)) for name, at in addresses.items()}  # noqa: B023
+    return found | {"Block, first after a change": milliseconds(lambda: fetch(addresses["Block"], True))}
 
 
-def main() -> None:
+@click.command()
+@click.option(
+    "--home", type=click.Path(path_type=Path), help="Keep the farms here, to time them again or look at them."
+)
+def main(home: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o755)
-        os.environ |= {"TALLYROW_HOME": f"{scratch}/home", "DATABASE_URL": ""}
+        os.environ |= {"TALLYROW_HOME": str(home or f"{scratch}/home"), "DATABASE_URL": ""}
         set_up()
-        from tallyrow.servers import database
+        from django.conf import settings
 
-        with database.available():
-            columns = list(map(timings, SIZES))
-    table(
-        "Milliseconds",
-        ["", *(f"{size:,} trees" for size in SIZES)],
-        ([name, *(c[name] for c in columns)] for name in columns[0]),
-    )
+        from benchmarks.large_farm import large_farm
+        from orchards.farms.tokens import issue_token
+        from orchards.models import Farm, Role
+        from tallyrow.servers import broker, database
+
+        with parts_of(settings.HOME) as parts:
+            assert parts
+            database.start(parts)
+            broker.start(parts)
+            columns = []
+            for blocks, trees in FARMS:
+                name = f"farm-{blocks}-{trees}"
+                farm = Farm.objects.filter(name=name).first() or large_farm(name, blocks, trees)
+                columns.append(timings(farm, issue_token(farm=farm, name="Timed", role=Role.VIEWER)[0]))
+    headings = ["", *(f"{blocks} × {trees:,}" for blocks, trees in FARMS)]
+    table("Milliseconds", headings, ([name, *(column[name] for column in columns)] for name in columns[0]))
 
 
 if __name__ == "__main__":

@@ -2,12 +2,9 @@
 
 from typing import NamedTuple
 
+from detection.wording import gettext_noop
+
 PICKING_COLOUR = 0.7  # the ripeness from which fruit is ready, unless its cultivar says otherwise
-
-
-def gettext_noop(word: str) -> str:
-    """Marks a word for translation, which happens where it is shown."""
-    return word
 
 
 class ShippedCultivar(NamedTuple):

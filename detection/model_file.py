@@ -12,6 +12,7 @@ import numpy as np
 
 from detection.arrays import Array
 from detection.errors import BadInput
+from detection.wording import _
 
 FORMAT = 1
 MAX_BYTES = 50_000_000  # packed or unpacked
@@ -28,7 +29,9 @@ class Model:
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                    raise BadInput(f"The model unpacks to more than the limit of {MAX_BYTES / 1e6:.0f} MB.")
+                    raise BadInput(
+                        _("The model unpacks to more than the limit of {limit:.0f} MB.", limit=MAX_BYTES / 1000000.0)
+                    )
             with np.load(io.BytesIO(content), allow_pickle=False) as stored:
                 arrays = {name: np.asarray(stored[name]) for name in stored}
             version, method, crop = int(arrays.pop("format")), str(arrays.pop("method")), str(arrays.pop("crop"))
@@ -44,19 +47,27 @@ class Model:
             RuntimeError,
             MemoryError,
         ) as error:
-            raise BadInput("This is not a model made by `tallyrow train`, or it is damaged.") from error
+            raise BadInput(_("This is not a model made by `tallyrow train`, or it is damaged.")) from error
         if version != FORMAT:
-            raise BadInput(f"The model has format {version}, and this release reads format {FORMAT}. Upgrade Tallyrow.")
+            raise BadInput(
+                _(
+                    "The model has format {version}, and this release reads format {format}. Upgrade Tallyrow.",
+                    version=version,
+                    format=FORMAT,
+                )
+            )
         for name, array in arrays.items():
             if array.dtype != np.float32 or not np.isfinite(array).all():
-                raise BadInput(f"The model is damaged: {name!r} is not an array of finite 32-bit numbers.")
+                raise BadInput(_("The model is damaged: {name!r} is not an array of finite 32-bit numbers.", name=name))
         return cls(method, crop, arrays)
 
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
             if path.stat().st_size > MAX_BYTES:
-                raise BadInput(f"The file is larger than a model's limit of {MAX_BYTES / 1e6:.0f} MB.")
+                raise BadInput(
+                    _("The file is larger than a model's limit of {limit:.0f} MB.", limit=MAX_BYTES / 1000000.0)
+                )
             return cls.unpack(path.read_bytes())
         except OSError as error:
             raise BadInput(f"{path}: {error.strerror}.") from error
@@ -81,5 +92,12 @@ class Model:
     def shaped(self, name: str, shape: tuple[int, ...]) -> Array:
         """The named array, if it is what the method expects."""
         if name not in self.arrays or self.arrays[name].shape != shape:
-            raise BadInput(f"The model doesn't fit the {self.method} method: {name!r} should have shape {shape}.")
+            raise BadInput(
+                _(
+                    "The model doesn't fit the {method} method: {name!r} should have shape {shape}.",
+                    method=self.method,
+                    name=name,
+                    shape=shape,
+                )
+            )
         return self.arrays[name]

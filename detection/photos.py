@@ -19,6 +19,7 @@ from PIL.ExifTags import GPS, IFD, Base
 from detection.arrays import Rgb
 from detection.errors import BadInput, NotAPhoto
 from detection.pictures import Picture, resized
+from detection.wording import _, gettext_noop
 
 pi_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS is the limit, with a message of our own
@@ -27,7 +28,7 @@ MAX_PIXELS = 210_000_000  # the largest phone sensors have 200 megapixels
 MAX_BYTES = 200_000_000
 MIN_SIDE = 16
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "TIFF", "BMP")  # an MPO opens as a JPEG
-DAMAGED = "The photo is damaged or cut short. Copy it from the camera again."
+DAMAGED = gettext_noop("The photo is damaged or cut short. Copy it from the camera again.")
 LOST_PIXELS = re.compile("premature end|bad huffman|instead of RST", re.IGNORECASE)  # libjpeg's words
 TURNS = {  # EXIF orientation: whether to transpose, then which flip
     2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0),
@@ -39,7 +40,7 @@ class Photo(Picture):
 
     def __init__(self, content: bytes) -> None:
         if not content:
-            raise NotAPhoto("The file is empty.")
+            raise NotAPhoto(_("The file is empty."))
         check_size(len(content))
         self._content = content
         with self._opened() as image:
@@ -48,10 +49,21 @@ class Photo(Picture):
             stored = image.size
             if image.width * image.height > MAX_PIXELS:
                 raise BadInput(
-                    f"The photo has {math.prod(stored) / 1e6:.0f} megapixels; the limit is {MAX_PIXELS / 1e6:.0f}."
+                    _(
+                        "The photo has {size:.0f} megapixels; the limit is {limit:.0f}.",
+                        size=math.prod(stored) / 1000000.0,
+                        limit=MAX_PIXELS / 1000000.0,
+                    )
                 )
             if min(stored) < MIN_SIDE:
-                raise BadInput(f"The photo is only {stored[0]} × {stored[1]} pixels; the least is {MIN_SIDE} a side.")
+                raise BadInput(
+                    _(
+                        "The photo is only {width} × {height} pixels; the least is {least} a side.",
+                        width=stored[0],
+                        height=stored[1],
+                        least=MIN_SIDE,
+                    )
+                )
             self._exif = image.getexif()
             self._gps, self._details = self._exif.get_ifd(IFD.GPSInfo), self._exif.get_ifd(IFD.Exif)
         # Pillow turns a TIFF itself, and reports its upright size.
@@ -65,7 +77,7 @@ class Photo(Picture):
             check_size(path.stat().st_size)
             return cls(path.read_bytes())
         except OSError as error:
-            raise BadInput(f"The file can't be read: {error.strerror}.") from error
+            raise BadInput(_("The file can't be read: {strerror}.", strerror=error.strerror)) from error
 
     @property
     def position(self) -> tuple[float, float] | None:
@@ -108,7 +120,7 @@ class Photo(Picture):
                 return simplejpeg.decode_jpeg(self._content, min_width=at_least[0], min_height=at_least[1])
             except ValueError as oddity:  # most are a camera's harmless quirks, which Pillow reads past
                 if LOST_PIXELS.search(str(oddity)):  # Pillow would paint these grey, and their fruit would be missed
-                    raise BadInput(DAMAGED) from oddity
+                    raise BadInput(_(DAMAGED)) from oddity
         with self._opened() as image:
             image.draft("RGB", at_least)
             if image.mode.startswith("I;16"):  # Pillow would clip these to white
@@ -121,11 +133,11 @@ class Photo(Picture):
             with Image.open(io.BytesIO(self._content), formats=FORMATS) as image:
                 yield image
         except UnidentifiedImageError as error:
-            raise NotAPhoto("This is not a JPEG, PNG, HEIC, WebP, TIFF or BMP photo.") from error
+            raise NotAPhoto(_("This is not a JPEG, PNG, HEIC, WebP, TIFF or BMP photo.")) from error
         except BadInput:
             raise
         except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-            raise BadInput(DAMAGED) from error
+            raise BadInput(_(DAMAGED)) from error
 
 
 def is_photo(start: bytes) -> bool:
@@ -136,7 +148,13 @@ def is_photo(start: bytes) -> bool:
 
 def check_size(size_bytes: int) -> None:
     if size_bytes > MAX_BYTES:
-        raise NotAPhoto(f"The file has {size_bytes / 1e6:.0f} MB; the limit for a photo is {MAX_BYTES / 1e6:.0f} MB.")
+        raise NotAPhoto(
+            _(
+                "The file has {size:.0f} MB; the limit for a photo is {limit:.0f} MB.",
+                size=size_bytes / 1000000.0,
+                limit=MAX_BYTES / 1000000.0,
+            )
+        )
 
 
 def degrees(parts: Any, hemisphere: str) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import orjson
 
@@ -25,7 +25,7 @@ class Unreadable:
     error: str
 
 
-def write_coco(photos: Sequence[Counted], crop: str, out: BinaryIO) -> None:
+def write_coco(photos: Sequence[Counted], crop: str, out: IO[bytes]) -> None:
     """Written a fruit at a time, since a season's worth would not fit in memory as objects."""
     images = (
         {"id": number, "file_name": photo.name, "width": photo.width, "height": photo.height}

@@ -16,12 +16,15 @@ from detection.arrays import Array, Rgb
 from detection.batch import cores
 from detection.errors import BadInput
 from detection.pictures import Picture, resized
+from detection.wording import _, gettext_noop
 
 MAX_BYTES = 32_000_000_000
 MAX_HOURS = 4
 MAX_PIXELS = 36_000_000  # 8K
 FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free")
-DAMAGED = "The video is damaged or was cut short. Copy it from the camera again, or record fragmented MP4."
+DAMAGED = gettext_noop(
+    "The video is damaged or was cut short. Copy it from the camera again, or record fragmented MP4."
+)
 
 
 def is_video(start: bytes) -> bool:
@@ -69,21 +72,33 @@ class Video:
         self._source = source
         with self._opened() as (container, stream):
             if stream.cctx.width * stream.cctx.height > MAX_PIXELS:
-                raise BadInput(f"The video has {stream.cctx.width} × {stream.cctx.height} pixels; the limit is 8K.")
+                raise BadInput(
+                    _(
+                        "The video has {width} × {height} pixels; the limit is 8K.",
+                        width=stream.cctx.width,
+                        height=stream.cctx.height,
+                    )
+                )
             entries, size = stream.index_entries, container.size or 0
             written = bisect_right(
                 range(len(entries)), size, key=lambda index: entries[index].pos + entries[index].size
             )
             self.is_cut_short, self._end_s = written < len(entries), np.inf
             if not written or (self.is_cut_short and not may_be_cut):
-                raise BadInput(DAMAGED)
+                raise BadInput(_(DAMAGED))
             self.duration_s = float((stream.duration or 0) * stream.time_base) or (container.duration or 0) / 1e6
             if self.is_cut_short:  # a decoder reads a few frames ahead
                 lasts_s = float((entries[written - 1].timestamp - entries[0].timestamp) * stream.time_base)
                 self.duration_s = self._end_s = max(lasts_s - 0.5, 0)
             self._tags = container.metadata
         if self.duration_s > 3600 * MAX_HOURS:
-            raise BadInput(f"The video lasts {self.duration_s / 3600:.1f} hours; the limit is {MAX_HOURS}.")
+            raise BadInput(
+                _(
+                    "The video lasts {hours:.1f} hours; the limit is {limit}.",
+                    hours=self.duration_s / 3600,
+                    limit=MAX_HOURS,
+                )
+            )
 
     @property
     def taken_at(self) -> datetime | None:
@@ -117,7 +132,7 @@ class Video:
             source = str(self._source.absolute()) if isinstance(self._source, Path) else self._source
             with av.open(source, "r", "mp4") as container:
                 if not container.streams.video or container.streams.video[0].cctx is None:
-                    raise BadInput("The file holds no video that can be read. Record in H.264 or HEVC.")
+                    raise BadInput(_("The file holds no video that can be read. Record in H.264 or HEVC."))
                 yield container, container.streams.video[0]
         except av.FFmpegError as error:
-            raise BadInput(DAMAGED) from error
+            raise BadInput(_(DAMAGED)) from error

@@ -10,6 +10,8 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from frontend import units
+from orchards.farms.language import speak_as
 from orchards.models import Farm, Member, Role
 
 View = Callable[..., HttpResponseBase]
@@ -31,7 +33,8 @@ def farm_page(*, to_see: Role = Role.VIEWER, to_change: Role = Role.AGRONOMIST) 
             request.farm = request.member.farm
             if request.member.role < (to_see if request.method in ("GET", "HEAD") else max(to_see, to_change)):
                 raise PermissionDenied
-            with timezone.override(request.farm.zone):
+            speak_as(request.farm, request.COOKIES)
+            with timezone.override(request.farm.zone), units.using(request.farm.units):
                 return view(request, **arguments)
 
         return guarded

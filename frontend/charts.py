@@ -1,30 +1,71 @@
-"""Where a chart's marks go, in the units of its SVG."""
+"""Line charts over days: where their marks go, in the units of their SVG."""
 
-from typing import Any
+import math
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from typing import Any, NamedTuple
 
-from orchards.harvest.outcomes import Outcome
+from django.utils.formats import date_format
 
-LEFT, RIGHT, TOP, BOTTOM = 60, 380, 12, 110
+LEFT, RIGHT, TOP, BOTTOM = 66, 385, 10, 170
+COLOURS = ["#1f5c3a", "#0072b2", "#d55e00", "#a8478a", "#8a6d00", "#2a8f9e"]  # apart under colour blindness
+PAST = "#7d857e"
+MOST_DOTS = 25
 
 
-def forecast_chart(outcome: Outcome) -> dict[str, Any] | None:
-    """Each forecast with its interval, by day, and the harvest as a level line."""
-    if not (forecasts := outcome.forecasts):
+class Series(NamedTuple):
+    name: str
+    points: Sequence[tuple[date, float]]
+    colour: str = COLOURS[0]
+    is_dashed: bool = False
+    band: Sequence[tuple[date, float, float]] = ()
+
+
+def round_step(most: float) -> float:
+    """That reaches `most` in at most four steps."""
+    power = 10 ** math.floor(math.log10(most / 4))
+    return next(power * times for times in (1, 2, 2.5, 5, 10) if 4 * power * times >= most)
+
+
+def chart(
+    title: str, series: list[Series], shown: Callable[[float], str], *, most: float = 0, unit: float = 1
+) -> dict[str, Any] | None:
+    """None unless there is a line to draw. Ticks are round numbers of `unit`."""
+    series = [one for one in series if one.points]
+    days = [day for one in series for day, _ in one.points]
+    if len(set(days)) < 2:
         return None
-    first, last = forecasts[0].made_on, forecasts[-1].made_on
-    most_kg = max(outcome.picked_kg, *(forecast.high_kg or forecast.kg for forecast in forecasts)) or 1
+    first, length = min(days), (max(days) - min(days)).days
+    most = max(most, 1e-3, *(point[-1] for one in series for point in (*one.points, *one.band)))
+    step = unit * round_step(most / unit)
+    steps = math.ceil(most / step - 1e-9)
 
-    def height(kg: float) -> int:
-        return round(BOTTOM - (BOTTOM - TOP) * kg / most_kg)
+    def x(day: date) -> float:
+        return round(LEFT + (RIGHT - LEFT) * (day - first).days / length, 1)
 
-    marks = [
+    def y(value: float) -> float:
+        return round(BOTTOM - (BOTTOM - TOP) * value / (step * steps), 1)
+
+    lines = [
         {
-            "x": round(LEFT + 10 + (RIGHT - LEFT - 10) * (one.made_on - first).days / max((last - first).days, 1)),
-            "y": height(one.kg),
-            "low": height(one.kg if one.low_kg is None else one.low_kg),
-            "high": height(one.high_kg or one.kg),
+            "of": one,
+            "path": " ".join(f"{x(day)},{y(value)}" for day, value in one.points),
+            "band": " ".join(
+                f"{x(day)},{y(ends[end])}" for end, way in ((0, 1), (1, -1)) for day, *ends in one.band[::way]
+            ),
+            "dots": [
+                (x(day), y(value), f"{date_format(day, 'SHORT_DAY')}: {shown(value)}")
+                for day, value in (
+                    one.points if len(one.points) <= MOST_DOTS and not one.is_dashed else one.points[-1:]
+                )
+            ],
         }
-        for one in forecasts
+        for one in series
     ]
-    harvest = height(outcome.picked_kg) if outcome.is_finished else None
-    return {"marks": marks, "harvest": harvest, "most_kg": most_kg, "first": first, "last": last}
+    marked = (first + timedelta(n) for n in range(0, length + 1, -(-length // 4)))
+    return {
+        "title": title,
+        "lines": lines,
+        "levels": [(y(n * step), shown(n * step)) for n in range(steps + 1)],
+        "days": [(x(day), date_format(day, "SHORT_DAY")) for day in marked],
+    }

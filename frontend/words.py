@@ -4,8 +4,11 @@ from typing import Any
 
 from django.utils.text import capfirst
 from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from detection.crops import CROPS
+
+STAGES = {"green": _("green"), "turning": _("turning"), "ready": _("ready"), "overripe": _("over-ripe")}
 
 
 def words_of(crop: str) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Django finds the tables here. Each is defined with its subject."""
 
-from orchards.counting.models import Analysis, Correction, Detector, FrameResult, Job, PassResult, TreeCount
+from orchards.counting.models import Analysis, Detector, FrameResult, Job, PassResult, TreeCount
 from orchards.farms.models import Device, Farm, Invitation, Member, Role, Token
 from orchards.harvest.models import (
     BlockSeason,
@@ -9,11 +9,13 @@ from orchards.harvest.models import (
     FixedPick,
     Forecast,
     HandCount,
+    Kept,
     Pick,
     TagCount,
     WeightSample,
 )
 from orchards.register.models import Block, Cultivar, Tree
+from orchards.review.models import Correction
 from orchards.runs.models import Camera, File, Frame, Pass, Rig, Run, Side, Upload
 
 __all__ = [
@@ -36,6 +38,7 @@ __all__ = [
     "HandCount",
     "Invitation",
     "Job",
+    "Kept",
     "Member",
     "Pass",
     "PassResult",

@@ -1,5 +1,6 @@
 """The `tallyrow` command, and a whole installation started with it."""
 
+import asyncio
 import json
 import os
 import socket
@@ -14,6 +15,8 @@ from pathlib import Path
 import psutil
 import requests
 from django.conf import settings
+
+from tallyrow.servers.programs import install
 
 COMMAND = [str(Path(sys.executable).with_name("tallyrow"))]
 
@@ -43,17 +46,23 @@ def new_home():
     return Path(tempfile.mkdtemp(dir=settings.SCRATCH)).with_suffix(".home")
 
 
+def program(package, command):
+    """From conda-forge."""
+    if not (folder := settings.SCRATCH / package).exists():
+        asyncio.run(install(folder, [package]))
+    return folder / "bin" / command
+
+
 class Installation:
-    def __init__(self):
+    def __init__(self, **env):
         self.home, self.port = new_home(), free_port()
+        self.env = {"TALLYROW_HOME": str(self.home)} | env
         self.url, self.log = f"http://127.0.0.1:{self.port}", self.home.with_suffix(".log")
 
     def start(self, *options):
         with self.log.open("w") as log:
             command = [*COMMAND, "up", "--port", str(self.port), *options]
-            self.process = subprocess.Popen(
-                command, env=os.environ | {"TALLYROW_HOME": str(self.home)}, stdout=log, stderr=log
-            )
+            self.process = subprocess.Popen(command, env=os.environ | self.env, stdout=log, stderr=log)
         self.wait_to_say("is running at")
         return self
 
@@ -75,7 +84,7 @@ class Installation:
         self.process.wait()
 
     def run(self, *arguments):
-        return run(*arguments, TALLYROW_HOME=str(self.home))
+        return run(*arguments, **self.env)
 
     def new_farm(self):
         made = self.run("farm", "create", "Hillside", "--owner", uuid.uuid4().hex[:8], "--json")

@@ -14,7 +14,8 @@ from orchards.models import File, Frame, HandCount, Member, Pass, Role, Tree, Up
 from tests.grower import Grower
 
 OPEN_TO_ALL = {"healthz", "", "join/<str:secret>/", "sign-in/", "sign-out/", "password/", "api/v1/<path:rest>"}
-OPEN_TO_ALL |= {"api/v1/openapi.json", "api/docs/"}
+OPEN_TO_ALL |= {"api/v1/openapi.json", "api/docs/", "language/", "reset/<str:uidb64>/<str:token>/"}
+OF_A_PERSON = ["/supply/", "/supply.csv"]
 METHODS = ["get", "post", "put", "patch", "delete"]
 
 
@@ -36,6 +37,10 @@ def addresses(grower):
         "tags": {"tagged_on": "2025-01-01", "before": [9], "after": [8]},
         "picks": {"weight_kg": 1},
     }
+    grower.send(
+        "post", f"blocks/{grower.block}/register/", file=SimpleUploadedFile("t.csv", b"tree,lat,lon\nA1,23.5,113.5")
+    )
+    grower.send("post", f"frames/{Frame.objects.get().id}/corrections/", kind="confirm")
     model = SimpleUploadedFile("ours.model", choose_model().pack())
     ids = {
         "farm": grower.farm.id, "block": grower.block, "run": run, "tree": Tree.objects.get().id,
@@ -44,13 +49,15 @@ def addresses(grower):
         **{kind[:-1]: grower.measure(kind, **fields)["id"] for kind, fields in measured.items()},
         "device": grower.send("post", "devices/", name="Cart").json()["id"],
         "upload": Upload.objects.create(run_id=run, size_bytes=1, metadata={}).id,
+        "member": grower.farm.members.get().id,
+        "invitation": grower.send("post", "invitations/", role="viewer").json()["id"],
         "cultivar": grower.farm.cultivars.first().id,
         "detector": grower.send("post", "detectors/", file=model).json()["id"],
     }  # fmt: skip
     named = [
         re.sub(r"(\w+)s/<(\w+):pk>", r"\1s/<\2:\1_id>", route)
         for route in routes(get_resolver().url_patterns)
-        if route not in OPEN_TO_ALL
+        if route not in OPEN_TO_ALL and f"/{route}" not in OF_A_PERSON
     ]
     return ["/" + re.sub(r"<\w+:(\w+)_id>", lambda found: str(ids[found[1]]), route) for route in named]
 
@@ -83,6 +90,7 @@ def test_the_owner_can_read_every_page_and_list(grower, addresses):
 
 
 def test_nobody_gets_nothing(addresses):
+    addresses = addresses + OF_A_PERSON
     assert opened(Client(), addresses) == opened(Client(headers={"Authorization": "Bearer wrong"}), addresses) == []
 
 

@@ -5,10 +5,11 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.ndimage import gaussian_filter1d, label
 
 from detection.arrays import Array
+from detection.correcting import STRUCK, VOUCHED
 from detection.linking.kept import Kept
 from detection.linking.views import is_inside
 
-COUNTED, DOUBTFUL, BEHIND, FALLEN = range(4)
+COUNTED, DOUBTFUL, BEHIND, FALLEN, REMOVED = range(5)
 # A fruit's frame is that in which it is nearest the middle. Its nearness is NaN if no other frame has told it.
 FRUIT = np.dtype([("frame", "<i4"), ("point", "<f4", 3), ("side", "<f4"), ("ripeness", "<f4"), ("verdict", "i1")])
 SEEN = np.dtype([("frame", "<i4"), ("fruit", "<i4")])
@@ -68,9 +69,13 @@ def judged_stretch(stretch: list[Kept], same_fruit: DisjointSet) -> tuple[Array,
     steps = [kept.walked - kept.parent.walked for kept in stretch if kept.parent]
     worth = np.clip(np.median(steps or [0]) / USUAL_STEP, 1, 4)  # a photo stands for several frames of a video
     misses, sureness = sightings.times_among(missed(stretch)), sightings.total(sightings.all["score"] - EVEN_SCORE)
-    fruit["verdict"][~is_believed(sightings.times, misses, sureness, worth)] = DOUBTFUL
+    is_vouched = sightings.all["score"] == VOUCHED
+    vouched, graded = sightings.total(is_vouched), sightings.total(is_vouched * sightings.all["ripeness"])
+    np.divide(graded, vouched, out=fruit["ripeness"], where=vouched > 0)
+    fruit["verdict"][~is_believed(sightings.times, misses, sureness, worth) & (vouched == 0)] = DOUBTFUL
     fruit["verdict"][is_behind(sightings, fruit["side"], row_ends)] = BEHIND
     fruit["verdict"][sightings.total(2 * sightings.all["on_ground"] - 1) > 0] = FALLEN
+    fruit["verdict"][sightings.total(sightings.all["score"] == STRUCK) > 0] = REMOVED
 
     seen = np.zeros(len(sightings.all), SEEN)
     seen["frame"], seen["fruit"] = frames[sightings.turns], sightings.fruit

@@ -18,6 +18,7 @@ from detection.net.company import SURE_SCORE, in_company
 from detection.net.maps import LARGEST_PX
 from detection.net.runtime import Runtime
 from detection.pictures import Picture, Pixels
+from detection.wording import _
 
 COARSER_BY = 3
 CLEAR_PX = 11  # in a pass, fruit smaller than this is often missed
@@ -41,7 +42,7 @@ class Net:
     def of(cls, model: Model) -> Self:
         least_score, first_side_px = (float(model.shaped(name, ())) for name in ("least_score", "first_side_px"))
         if not (0 < least_score < 1 and 256 <= first_side_px <= 2048):
-            raise BadInput("The model is damaged: its settings are out of range.")
+            raise BadInput(_("The model is damaged: its settings are out of range."))
         return cls(Runtime(model), least_score, int(first_side_px), CROPS[model.crop].is_fruit)
 
     def detect(self, picture: Picture) -> Detections:

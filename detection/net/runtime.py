@@ -6,6 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from detection.wording import _
+
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read at import
 
 import onnxruntime
@@ -42,7 +44,7 @@ class Runtime:
             onnxruntime_errors.RuntimeException,
             RuntimeError,
         ) as error:
-            raise BadInput("The model's arrays don't fit this release's network.") from error
+            raise BadInput(_("The model's arrays don't fit this release's network.")) from error
 
     def find(self, image: Rgb, least_score: float) -> Detections:
         """Fruit in the image at its own scale. A large image is taken in tiles, each keeping what is centred in it."""

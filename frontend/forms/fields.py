@@ -6,10 +6,14 @@ from typing import Any
 from django import forms
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.utils.functional import lazy
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
+from frontend import units
 from orchards.core.tables import cells
 
+AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 DAY = forms.DateInput({"type": "date"}, "%Y-%m-%d")
 
 
@@ -26,12 +30,35 @@ class NumberField(forms.FloatField):
 
     def to_python(self, value: Any) -> Any:
         text = str(value if value is not None else "").strip()
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+        if AMBIGUOUS.fullmatch(text):
             raise forms.ValidationError(_("Is that thousands or decimals? Write it as 1200, or as 1.2."))
         try:
             return cells.number(text) if text else None
         except ValueError as error:
             raise forms.ValidationError(_("Enter a number.")) from error
+
+
+class MeasureField(NumberField):
+    """Typed and shown in the farm's unit of `kind`, mass or area, which its label then names."""
+
+    def __init__(self, *, label: Any, kind: str = "mass", **options: Any) -> None:
+        self.kind = kind
+        super().__init__(
+            label=lazy(lambda: _("%(label)s, %(unit)s") % {"label": label, "unit": self.unit.name}, str)(), **options
+        )
+
+    @property
+    def unit(self) -> units.Unit:
+        return getattr(units.current(), self.kind)
+
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, int | float):
+            return value
+        shown = f"{value / self.unit.size:.4f}".rstrip("0").rstrip(".")
+        return shown + "0" * bool(AMBIGUOUS.fullmatch(shown))
+
+    def to_python(self, value: Any) -> Any:
+        return (number := super().to_python(value)) and number * self.unit.size
 
 
 class CountsField(forms.CharField):
@@ -47,9 +74,11 @@ class CountsField(forms.CharField):
 def typed(field: "models.Field[Any, Any]", **options: Any) -> Any:
     """The form field for a model's."""
     if isinstance(field, ArrayField):
-        return CountsField(label=field.verbose_name.capitalize())
+        return CountsField(label=capfirst(field.verbose_name))
     if isinstance(field, models.DateField):
         return field.formfield(widget=DAY, **options)
+    if "kg" in field.name.split("_"):
+        return field.formfield(form_class=MeasureField, **options)
     if isinstance(field, models.FloatField | models.IntegerField):
         options["form_class"] = NumberField if isinstance(field, models.FloatField) else CountField
     return field.formfield(**options)

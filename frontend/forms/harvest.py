@@ -6,7 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from detection.crops import CROPS
-from frontend.forms.fields import DAY, CountField, CountsField, NumberField, typed
+from frontend.forms.fields import DAY, CountField, CountsField, MeasureField, NumberField, typed
 from frontend.words import words_of
 from orchards.harvest.farm_api import CREW_FIELDS
 from orchards.harvest.hand_counts import LEAST_M2, MOST_M2, NEEDS
@@ -34,7 +34,7 @@ class HandCountForm(forms.Form):
     section_m2 = NumberField(label=_("Whole section, m²"), min_value=LEAST_M2, max_value=MOST_M2)
     panicles = CountField(label=_("Bearing panicles"), min_value=1, max_value=MOST_FRUIT)
     on_panicles = CountsField(label=_("Fruit on each of ten, chosen at random"))
-    crop_kg = NumberField(label=_("Whole crop, kg"), min_value=0.001, max_value=5000)
+    crop_kg = MeasureField(label=_("Whole crop"), min_value=0.001, max_value=5000)
     weighed_fruit = CountField(label=_("Fruit in a handful"), min_value=1, max_value=MOST_FRUIT)
     weighed_g = NumberField(label=_("That handful, g"), min_value=0.1, max_value=5e6)
     counted_on = forms.DateField(label=_("Counted on"), widget=DAY)
@@ -82,10 +82,14 @@ class MeasurementForm(forms.ModelForm[Any]):
         super().__init__(
             data, instance=self._meta.model(block=block), prefix=prefix, initial={"day": block.farm.today()}
         )
-        grown = Cultivar.objects.filter(
-            id__in={block.cultivar_id, *block.trees.values_list("cultivar", flat=True).distinct()}
-        )
-        if block.trees.exclude(cultivar=None).exclude(cultivar=block.cultivar_id).exists():
+        if others := list(
+            block.trees.exclude(cultivar=None)
+            .exclude(cultivar=block.cultivar_id)
+            .order_by()
+            .values_list("cultivar", flat=True)
+            .distinct()
+        ):
+            grown = Cultivar.objects.filter(id__in={block.cultivar_id, *others})
             self.fields["cultivar"] = forms.ModelChoiceField(
                 grown, label=_("Cultivar"), required=False, empty_label=_("All")
             )
@@ -117,7 +121,7 @@ class CrewDayForm(forms.Form):
 class FixedPickForm(forms.Form):
     lot = forms.ChoiceField(label=_("Block"))
     day = forms.DateField(label=_("Day"), widget=DAY)
-    weight_kg = CountField(label=_("kg"), min_value=0, max_value=10_000_000, required=False)
+    weight_kg = MeasureField(label=_("To pick"), min_value=0, max_value=10_000_000, required=False)
 
     def __init__(self, data: Any, lots: list[tuple[str, str]], prefix: str | None = None) -> None:
         super().__init__(data, prefix=prefix)

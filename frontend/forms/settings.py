@@ -1,12 +1,13 @@
 """A farm, its blocks and its settings."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from detection.crops import CROPS
-from frontend.forms.fields import CountField, NumberField
+from frontend.forms.fields import CountField, MeasureField
 from frontend.words import words_of
 from orchards.farms.models import time_zones
 from orchards.models import (
@@ -14,6 +15,8 @@ from orchards.models import (
     Cultivar,
     Device,
     Farm,
+    Invitation,
+    Role,
     Token,
 )
 
@@ -25,7 +28,26 @@ class FarmForm(forms.ModelForm[Farm]):
 
     class Meta:
         model = Farm
-        fields = ["name", "time_zone", "season_start_month"]
+        fields = ["name", "time_zone", "season_start_month", "units"]
+
+
+class FarmDetailsForm(FarmForm):
+    class Meta(FarmForm.Meta):
+        fields = [*FarmForm.Meta.fields, "language", "base_map", "base_map_credit"]
+        widgets = {
+            "base_map": forms.TextInput({"list": "base-maps"}),
+            "base_map_credit": forms.TextInput({"list": "credits"}),
+        }
+
+
+class InvitationForm(forms.ModelForm[Invitation]):
+    class Meta:
+        model = Invitation
+        fields = ["name", "role"]
+
+
+class RoleForm(forms.Form):
+    role = forms.TypedChoiceField(choices=Role.choices, coerce=int)
 
 
 class BlockForm(forms.ModelForm[Block]):
@@ -34,7 +56,7 @@ class BlockForm(forms.ModelForm[Block]):
     class Meta:
         model = Block
         fields = ["name", "crop", "tree_count", "cultivar", "stated_area_ha", "calibration_group"]
-        field_classes = {"tree_count": CountField, "stated_area_ha": NumberField}
+        field_classes = {"tree_count": CountField, "stated_area_ha": partial(MeasureField, kind="area")}
         labels = {"tree_count": _("Bearing trees, or row sections")}
         help_texts = {
             "stated_area_ha": _("If the block has no outline."),

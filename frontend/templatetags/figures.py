@@ -1,12 +1,12 @@
 """How figures are shown."""
 
-import math
 from typing import Any
 
 from django import template
-from django.utils.translation import gettext as _
+from django.utils.safestring import mark_safe
 
-from frontend.words import words_of
+from frontend import units
+from frontend.words import STAGES, words_of
 from orchards.core.estimating.uncertain import Uncertain
 from orchards.core.readiness import Stages
 from orchards.models import Member, Role
@@ -14,33 +14,26 @@ from orchards.models import Member, Role
 register = template.Library()
 
 
-def three_figures(value: float, like: float) -> str:
-    """Rounded as `like` is when it has three significant figures: more would claim what we don't know."""
-    decimals = min(2, 2 - math.floor(math.log10(like))) if like > 0 else 0
-    return f"{round(value, decimals):,.{max(decimals, 0)}f}"
-
-
-@register.filter
-def mass(kg: float, like: float | None = None) -> str:
-    """In tonnes from one tonne up. With `like`, in that figure's unit and rounding, and with no unit written."""
-    scale = kg if like is None else like
-    unit, size = (_("t"), 1000) if scale >= 1000 else (_("kg"), 1)
-    number = three_figures(kg / size, scale / size)
-    return f"{number}\u00a0{unit}" if like is None else number
+for shown in (units.mass, units.weighed, units.area, units.per_area, units.ranged):
+    register.filter(shown.__name__, shown)
+register.simple_tag(units.interval)
 
 
 @register.simple_tag
-def interval(low_kg: float, high_kg: float) -> str:
-    return _("%(low)s to %(high)s") % {"low": mass(low_kg, high_kg), "high": mass(high_kg)}
+def mass_unit() -> str:
+    return str(units.current().mass.name)
 
 
-@register.filter
-def ranged(figure: Uncertain | None) -> str:
-    """A plain figure with its interval."""
-    if not figure:
-        return "–"
-    value, *ends = (three_figures(number, figure.value) for number in (figure.value, *(figure.interval or ())))
-    return f"{value} ({ends[0]}–{ends[1]})" if ends and ends[0] != ends[1] else value
+@register.simple_tag
+def ellipses(marks: list[dict[str, Any]]) -> str:
+    """Here, since a template would take far longer over a whole tree's fruit. They hold no user's text."""
+    drawn = (
+        f'<ellipse class="{mark["stage"] if mark["is_counted"] else "left-out"}" '
+        f'cx="{x + width / 2:.0f}" cy="{y + height / 2:.0f}" rx="{width / 2:.0f}" ry="{height / 2:.0f}"/>'
+        for mark in marks
+        for x, y, width, height in [mark["box"]]
+    )
+    return mark_safe("".join(drawn))
 
 
 @register.filter
@@ -51,7 +44,7 @@ def ranged_percent(share: Uncertain) -> str:
 
 @register.filter
 def signed_percent(share: float) -> str:
-    return f"{share:+.0%}".replace("-", "−")
+    return f"{share:+.0%}".replace("-", "−") if round(share, 2) else "0%"
 
 
 @register.filter
@@ -74,13 +67,12 @@ def use_words(context: template.Context, crop: str) -> str:
 
 @register.inclusion_tag("frontend/parts/stages.html")
 def stage_bar(stages: Stages, legend: bool = False) -> dict[str, Any]:
-    words = {"green": _("green"), "turning": _("turning"), "ready": _("ready"), "overripe": _("over-ripe")}
     parts, start = [], 0.0
     for name, count in stages._asdict().items():
         if count:
             share = count / sum(stages)
             parts.append(
-                {"name": name, "word": words[name], "share": share, "x": f"{start:.2%}", "width": f"{share:.2%}"}
+                {"name": name, "word": STAGES[name], "share": share, "x": f"{start:.2%}", "width": f"{share:.2%}"}
             )
             start += share
     return {"parts": parts, "legend": legend}

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 
 from frontend.forms.settings import FarmForm
 from orchards.errors import Conflict
+from orchards.farms import people
 from orchards.farms.accounts import accept_first_invitation, invitations_with
 from orchards.models import Member
 
@@ -24,16 +25,19 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    account: UserCreationForm[User] = UserCreationForm(request.POST or None)
-    farm = FarmForm(request.POST or None)
-    if not invitations_with(secret).exists():
+    if not (invitation := invitations_with(secret).first()):
         return render(request, "frontend/link_used.html", status=404)
-    if account.is_valid() and farm.is_valid():
-        user = account.save(commit=False)
-        try:
+    account: UserCreationForm[User] = UserCreationForm(request.POST or None)
+    farm, known = FarmForm(request.POST or None), request.user if isinstance(request.user, User) else None
+    if request.method != "POST" or not ((known or account.is_valid()) and (invitation.farm or farm.is_valid())):
+        return render(request, "frontend/join.html", {"invitation": invitation, "account": account, "farm": farm})
+    user = known or account.save(commit=False)
+    try:
+        if invitation.farm:
+            people.accept(secret=secret, user=user)
+        else:
             accept_first_invitation(secret=secret, user=user, farm=farm.instance)
-        except Conflict:
-            return render(request, "frontend/link_used.html", status=404)
-        login(request, user)
-        return redirect("home")
-    return render(request, "frontend/join.html", {"account": account, "farm": farm})
+    except Conflict:
+        return render(request, "frontend/link_used.html", status=404)
+    login(request, user)
+    return redirect("farm", invitation.farm_id) if invitation.farm else redirect("home")

@@ -19,6 +19,7 @@ from orchards.harvest import hand_counts, measurements
 from orchards.harvest.estimates import MORE
 from orchards.harvest.figures import errors_of
 from orchards.harvest.measurements_api import MEASUREMENTS
+from orchards.harvest.working import working_of
 from orchards.models import HandCount, Role
 
 
@@ -46,13 +47,13 @@ def remove_hand_count(request: FarmRequest, count_id: int) -> HttpResponse:
 @farm_page()
 def sheet(request: FarmRequest, block_id: int) -> HttpResponse:
     context = estimated(request, block_id)
-    estimate = context["estimate"]
-    if "survey" in request.GET or not estimate.trees_scanned:
-        return render(
-            request, "frontend/sheet.html", context | {"survey": True, "trees": estimate.to_photograph(ADVISED_SURVEY)}
-        )
-    trees = estimate.trees_to_count or estimate.to_count(len(estimate.evidence.sample) + MORE)
-    return render(request, "frontend/sheet.html", context | {"trees": trees})
+    shown, estimate = context["shown"], context["estimate"]
+    if is_survey := "survey" in request.GET or not estimate.trees_scanned:
+        trees = working_of(shown, estimate.season).to_photograph(ADVISED_SURVEY)
+    else:
+        counted = sum(not pair.unused for pair in estimate.hand_counts)
+        trees = estimate.trees_to_count or working_of(shown, estimate.season).to_count(counted + MORE)
+    return render(request, "frontend/sheet.html", context | {"survey": is_survey, "trees": trees})
 
 
 @farm_page(to_change=Role.FIELD_WORKER)
@@ -64,20 +65,22 @@ def working(request: FarmRequest, block_id: int) -> HttpResponse:
     forms = {
         name: form(request.POST if name == action else None, block, name) for name, form in MEASUREMENT_FORMS.items()
     }
-    known = block.seasons.filter(season=estimate.standing.season).first()
+    known = block.seasons.filter(season=estimate.season).first()
     forms["season"] = SeasonForm(request.POST if action == "season" else None, instance=known)
 
     def save() -> None:
         if action == "season":
-            measurements.describe_season(block=block, season=estimate.standing.season, **forms[action].cleaned_data)
+            measurements.describe_season(block=block, season=estimate.season, **forms[action].cleaned_data)
         else:
             measurements.record(entry=forms[action].instance)
 
     if action in MEASUREMENTS and (entry := request.POST.get("remove", "")).isdecimal():
         measurements.remove(entry=get_object_or_404(MEASUREMENTS[action], block=block, id=entry))
     elif action not in forms or not saved(forms[action], save):
+        start, end = request.farm.season_days(estimate.season)
         entries: dict[str, Any] = {
-            name: estimate.evidence.this_season(kind.objects.filter(block=block)) for name, kind in MEASUREMENTS.items()
+            name: kind.objects.filter(block=block, day__gte=start, day__lt=end).select_related("cultivar")
+            for name, kind in MEASUREMENTS.items()
         }
         return render(
             request,

@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -10,8 +9,7 @@ from django.views.decorators.http import require_POST
 
 from frontend.access import FarmRequest, farm_page
 from frontend.forms.runs import CameraForms, PassForm, RigForm, RunRigForm, TrackForm
-from frontend.views.saving import saved
-from orchards.errors import Refused
+from frontend.views.saving import refusals_shown, saved, valid
 from orchards.models import Rig, Role
 from orchards.runs import intake, passes, rigs, services
 
@@ -19,13 +17,10 @@ from orchards.runs import intake, passes, rigs, services
 @farm_page(to_change=Role.FIELD_WORKER)
 @require_POST
 def add_track(request: FarmRequest, run_id: UUID) -> HttpResponse:
-    run, form = get_object_or_404(request.farm.runs, id=run_id), TrackForm(request.POST, request.FILES)
-    try:
-        if not form.is_valid():
-            raise Refused(form.errors["file"].as_text().removeprefix("* "))
-        intake.add_file(run=run, name=form.cleaned_data["file"].name, content=form.cleaned_data["file"].file)
-    except Refused as error:
-        messages.error(request, str(error))
+    run = get_object_or_404(request.farm.runs, id=run_id)
+    with refusals_shown(request):
+        file = valid(TrackForm(request.POST, request.FILES))["file"]
+        intake.add_file(run=run, name=file.name, content=file.file)
     return redirect("run", request.farm.id, run_id)
 
 

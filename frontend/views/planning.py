@@ -2,15 +2,14 @@
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from natsort import natsorted
 
 from frontend.access import FarmRequest, farm_page
-from frontend.charts import forecast_chart
 from frontend.forms.harvest import CrewDayForm, CrewForm, FixedPickForm
+from frontend.season_charts import outcome_chart
 from frontend.views.saving import saved
 from orchards.api.base import csv_download
 from orchards.harvest import plans
-from orchards.harvest.estimates import farm_estimates
+from orchards.harvest.kept import blocks_of, farm_estimates
 from orchards.harvest.outcomes import outcomes
 from orchards.models import Farm
 
@@ -22,15 +21,16 @@ def calendar_of(farm: Farm) -> plans.Calendar:
 @farm_page()
 def plan(request: FarmRequest) -> HttpResponse:
     farm, calendar, action = request.farm, calendar_of(request.farm), request.POST.get("action")
-    lots = {f"{lot.evidence.block.id}-{lot.cultivar.id if lot.cultivar else ''}": lot for lot, *_ in calendar.lots}
-    choices = [(key, f"{lot.evidence.block} {lot.cultivar or ''}") for key, lot in lots.items()]
+    lots = {f"{lot.block.id}-{lot.cultivar.id if lot.cultivar else ''}": lot for lot, *_ in calendar.lots}
+    choices = [(key, f"{lot.block} {lot.cultivar or ''}") for key, lot in lots.items()]
     crew = CrewForm(request.POST if action == "crew" else None, instance=Farm.objects.get(id=farm.id), prefix="crew")
     day = CrewDayForm(request.POST if action == "day" else None, prefix="crew-day")
     pick = FixedPickForm(request.POST if action == "pick" else None, choices)
 
     def fix() -> None:
         lot = lots[pick.cleaned_data.pop("lot")]
-        plans.fix_pick(block=lot.evidence.block, cultivar=lot.cultivar, **pick.cleaned_data)
+        cultivar = farm.cultivars.get(id=lot.cultivar.id) if lot.cultivar else None
+        plans.fix_pick(block=farm.blocks.get(id=lot.block.id), cultivar=cultivar, **pick.cleaned_data)
 
     if (
         saved(crew, lambda: farm.change(**crew.cleaned_data))
@@ -50,6 +50,21 @@ def plan_csv(request: FarmRequest) -> HttpResponse:
 
 @farm_page()
 def seasons(request: FarmRequest) -> HttpResponse:
-    found = outcomes(request.farm, natsorted(request.farm.blocks.all(), key=str))
-    rows = [{"season": outcome.season, "of": outcome, "chart": forecast_chart(outcome)} for outcome in found]
-    return render(request, "frontend/seasons.html", {"rows": rows})
+    found = outcomes(request.farm, blocks_of(request.farm))
+    known = list(dict.fromkeys(outcome.season for outcome in found))
+    season = next((one for one in known if str(one) == request.GET.get("season")), known[0] if known else None)
+    finished = [[one for one in found if one.season == year and one.error is not None] for year in known]
+    context = {
+        "season": season,
+        "seasons": [
+            (
+                year,
+                some,
+                sum(bool(one.held) for one in some),
+                sum(abs(one.error or 0) for one in some) / (len(some) or 1),
+            )
+            for year, some in zip(known, finished, strict=True)
+        ],
+        "rows": [(outcome, outcome_chart(outcome)) for outcome in found if outcome.season == season],
+    }
+    return render(request, "frontend/seasons.html", context)

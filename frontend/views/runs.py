@@ -3,7 +3,6 @@
 from datetime import datetime, time
 from uuid import UUID, uuid4
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,13 +10,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from detection import photos, videos
+from frontend import maps
 from frontend.access import FarmRequest, farm_page
 from frontend.forms.runs import RunDayForm, RunRigForm, TrackForm
-from frontend.maps import coverage_map
+from frontend.views.saving import refusals_shown, valid
 from frontend.words import words_of
 from orchards.counting import coverage
-from orchards.counting.standing import counts_of_run
-from orchards.errors import Refused
+from orchards.counting.steps import blocks_in
 from orchards.models import File, Role, Run
 from orchards.register.models import crop_choices
 from orchards.runs import selectors, services
@@ -43,7 +42,7 @@ def upload(request: FarmRequest, run_id: UUID | None = None) -> HttpResponse:
 
 @farm_page()
 def runs(request: FarmRequest) -> HttpResponse:
-    listed = Run.with_deleted.filter(farm=request.farm).select_related("block")
+    listed = request.farm.runs.select_related("block")
     return render(
         request, "frontend/runs.html", {"page": Paginator(listed, ROWS_A_PAGE).get_page(request.GET.get("page"))}
     )
@@ -51,30 +50,30 @@ def runs(request: FarmRequest) -> HttpResponse:
 
 @farm_page()
 def run(request: FarmRequest, run_id: UUID) -> HttpResponse:
-    shown = get_object_or_404(Run.with_deleted, farm=request.farm, id=run_id)
+    shown = get_object_or_404(request.farm.runs, id=run_id)
     is_over = shown.state in (Run.State.DONE, Run.State.FAILED)
     if is_over and "HX-Request" in request.headers:  # the map's script runs only when a page loads
         return HttpResponse(headers={"HX-Refresh": "true"})
-    trees, detector = counts_of_run(shown), shown.analyses.get(active=True).detector
-    passes, covered = coverage.pass_reports(shown), coverage.coverage(shown) if is_over else None
+    detector, passes, covered = (
+        shown.analyses.get(active=True).detector,
+        coverage.pass_reports(shown),
+        coverage.coverage(shown),
+    )
     context = {
         **words_of(detector.crop),
         "run": shown,
         "detector": detector,
         "progress": selectors.progress(shown),
         "share_done": f"{selectors.share_done(shown):.3f}",
-        "blocks": request.farm.blocks.filter(id__in={shown.block_id, *(entry.tree.block_id for entry in trees)}),
+        "blocks": blocks_in(shown),
         "passes": passes,
         "unplaced": coverage.unplaced(passes),
         "coverage": covered,
-        "map": covered and coverage_map(request.farm, covered, passes),
+        "map": is_over and maps.tree_map(request.farm, f"runs/{run_id}/map/", detector.crop, [maps.coverage_layer()]),
         "tracks": shown.files.filter(kind__in=[File.Kind.TRACK, File.Kind.TABLE], error=""),
         "track_form": TrackForm(),
         "rig_form": RunRigForm(None, shown) if request.farm.rigs.exists() else None,
         "unreadable": shown.files.exclude(error="").order_by("id")[:500],
-        "tree_count": len(trees),
-        "fruit": sum(entry.current.fruit for entry in trees if entry.current),
-        "not_added_up": sum(entry.photos > entry.photos_used for entry in trees),
         "page": Paginator(selectors.images(shown).filter(error=""), ROWS_A_PAGE).get_page(request.GET.get("page")),
         "day_form": RunDayForm(initial={"day": request.farm.day_of(shown.captured_at)}),
     }
@@ -91,22 +90,15 @@ def finish_run(request: FarmRequest, run_id: UUID) -> HttpResponse:
 @farm_page()
 @require_POST
 def date_run(request: FarmRequest, run_id: UUID) -> HttpResponse:
-    dated, form = get_object_or_404(request.farm.runs, id=run_id), RunDayForm(request.POST)
-    try:
-        if not form.is_valid():
-            raise Refused(form.errors["day"].as_text().removeprefix("* "))
-        services.date_run(
-            run=dated, captured_at=datetime.combine(form.cleaned_data["day"], time(12), request.farm.zone)
-        )
-    except Refused as error:
-        messages.error(request, str(error))
+    dated = get_object_or_404(request.farm.runs, id=run_id)
+    with refusals_shown(request):
+        day = valid(RunDayForm(request.POST))["day"]
+        services.date_run(run=dated, captured_at=datetime.combine(day, time(12), request.farm.zone))
     return redirect("run", request.farm.id, run_id)
 
 
 @farm_page()
 @require_POST
 def delete_run(request: FarmRequest, run_id: UUID) -> HttpResponse:
-    services.delete_run(
-        run=get_object_or_404(Run.with_deleted, farm=request.farm, id=run_id), undo="undo" in request.POST
-    )
-    return redirect("run", request.farm.id, run_id)
+    services.delete_run(run=get_object_or_404(request.farm.runs, id=run_id))
+    return redirect("deleted", request.farm.id)

@@ -1,8 +1,12 @@
 """Handing a form to a service."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
+from django.contrib import messages
 from django.forms import BaseForm
+from django.http import HttpRequest
 
 from orchards.errors import Refused
 
@@ -16,3 +20,19 @@ def saved(form: BaseForm, save: Callable[[], object]) -> bool:
     except Refused as error:
         form.add_error(error.field if error.field in form.fields else None, str(error))
     return not form.errors
+
+
+def valid(form: BaseForm) -> dict[str, Any]:
+    """Its values, for a form that is not shown again."""
+    if not form.is_valid():
+        raise Refused(" ".join(str(error) for errors in form.errors.values() for error in errors))
+    return form.cleaned_data
+
+
+@contextmanager
+def refusals_shown(request: HttpRequest) -> Iterator[None]:
+    """On the next page."""
+    try:
+        yield
+    except Refused as error:
+        messages.error(request, str(error))

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from detection.crops import CROPS, LYCHEE
 from frontend.access import FarmRequest, farm_page
-from frontend.forms.settings import CultivarForm, FarmForm, ModelForm, TokenForm
+from frontend.forms.settings import CultivarForm, FarmDetailsForm, ModelForm, TokenForm
 from frontend.views.saving import saved
 from orchards.counting.detectors import add_detector, choose_detector
 from orchards.errors import Refused
@@ -36,6 +36,7 @@ def overview(request: FarmRequest) -> HttpResponse:
             "upload": upload,
             "tokens": request.farm.tokens.filter(device=None),
             "crops": list(CROPS),
+            "rigs": request.farm.rigs.prefetch_related("cameras"),
             "detectors": request.farm.detectors.order_by("id"),
         },
     )
@@ -43,11 +44,11 @@ def overview(request: FarmRequest) -> HttpResponse:
 
 @farm_page(to_see=Role.OWNER)
 def details(request: FarmRequest) -> HttpResponse:
-    form = FarmForm(request.POST or None, instance=request.farm)
+    form = FarmDetailsForm(request.POST or None, instance=request.farm)
     if form.is_valid():
-        form.save()
+        request.farm.change(**form.cleaned_data)
         return redirect("settings", request.farm.id)
-    return render(request, "frontend/form.html", {"form": form, "title": _("Farm details")})
+    return render(request, "frontend/farm_details.html", {"form": form, "title": _("Farm details")})
 
 
 @farm_page(to_see=Role.AGRONOMIST)
@@ -67,8 +68,8 @@ def detector(request: FarmRequest, detector_id: int) -> HttpResponse:
     return redirect("settings", request.farm.id)
 
 
-def shown_once(request: FarmRequest, secret: str) -> HttpResponse:
-    response = render(request, "frontend/token.html", {"secret": secret})
+def shown_once(request: FarmRequest, secret: str, about: str = "") -> HttpResponse:
+    response = render(request, "frontend/token.html", {"secret": secret, "about": about or _("This is the new token.")})
     response["Cache-Control"] = "no-store"
     return response
 

@@ -43,6 +43,5 @@ class HasRole(BasePermission):
             return False
         if isinstance(request.auth, Token) and request.auth.device and view.action not in view.for_devices:
             raise PermissionDenied(_("A device's token can only send runs."))
-        if request.method not in SAFE_METHODS:
-            view.require_role(view.role_to_write)
+        view.require_role(view.role_to_read if request.method in SAFE_METHODS else view.role_to_write)
         return True

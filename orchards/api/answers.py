@@ -1,6 +1,6 @@
 """The shapes of answers that are not one stored row, for the OpenAPI description."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Any, Literal, NotRequired, TypedDict
 
 
@@ -60,6 +60,34 @@ class Coverage(TypedDict):
     trees: list[TreeCoverage]
 
 
+class MapBlock(TypedDict):
+    """Lists have an entry for each tree."""
+
+    block: int
+    name: str
+    to_scale: bool
+    ids: list[int]
+    labels: list[str]
+    x: list[float | None]
+    y: list[float | None]
+    seen: list[int]
+    fruit: NotRequired[list[int | None]]
+    kg: NotRequired[list[float | None]]
+    ready: NotRequired[list[int | None]]
+    change: NotRequired[list[int | None]]
+
+
+class Map(TypedDict):
+    blocks: list[MapBlock]
+
+
+class Change(TypedDict):
+    since: date
+    trees: int
+    before: int
+    now: int
+
+
 class Stages(TypedDict):
     green: int
     turning: int
@@ -114,6 +142,7 @@ class Summary(Yield):
     picked_kg: float
     remaining_kg: float | None
     errors: dict[str, float] | None
+    change: Change | None
     stages: Stages
 
 
@@ -124,6 +153,7 @@ class BlockEstimate(Summary):
     hand_counts: int
     likely_slips: list[int]
     trees_to_count: list[str]
+    rows_missed: list[str]
     cultivars: list[Lot]
 
 
@@ -173,3 +203,66 @@ class Plan(TypedDict):
     crew: dict[str, float | None]
     days: list[PlanDay]
     overripe_kg: float
+
+
+class Link(TypedDict):
+    link: str
+
+
+class Deleted(TypedDict):
+    kind: str
+    id: str
+    name: str
+    deleted_at: datetime
+    gone_at: datetime
+
+
+class Todo(TypedDict):
+    need: str
+    text: str
+    block: int | None
+    run: str | None
+
+
+class Week(TypedDict):
+    monday: date
+    picked_kg: float
+    planned_kg: float
+    low_kg: float | None
+    high_kg: float | None
+
+
+class ToReview(TypedDict):
+    frame: int
+    doubt: float
+
+
+class Mark(TypedDict):
+    box: list[float]
+    ripeness: float
+    stage: str
+    score: float | None
+    is_counted: bool
+
+
+class Correction(TypedDict):
+    kind: str
+    by: str | None
+    at: datetime
+
+
+class Frame(TypedDict):
+    id: int
+    run: str
+    name: str
+    width: int
+    height: int
+    tree: str | None
+    side: str
+    fruit: int
+    tree_fruit: int | None
+    marks: list[Mark]
+    unusable: str | None
+    is_spare: bool
+    is_reviewed: bool
+    corrections: list[Correction]

@@ -1,9 +1,9 @@
 """What every endpoint is built on."""
 
-import csv
 from collections.abc import Iterable
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils import timezone
@@ -16,7 +16,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from orchards.api.filters import Filters, changed_since
-from orchards.core.spreadsheets import as_text
+from orchards.core.spreadsheets import as_csv
+from orchards.farms.language import speak_as
 from orchards.models import Device, Farm, Member, Role, Run, Token
 
 
@@ -34,7 +35,7 @@ class AnyAccept(DefaultContentNegotiation):
 class FarmViewSet(viewsets.GenericViewSet[Any]):
     """Every queryset starts from `self.farm`, so another farm's id is simply not found."""
 
-    role_to_write = Role.FIELD_WORKER
+    role_to_read, role_to_write = Role.VIEWER, Role.FIELD_WORKER
     for_devices: tuple[str, ...] = ()  # the actions that a device's token may call
     filters: dict[str, serializers.Field[Any, Any, Any, Any]] = {}
     filter_backends = [Filters]
@@ -50,6 +51,16 @@ class FarmViewSet(viewsets.GenericViewSet[Any]):
     @property
     def device(self) -> Device | None:
         return self.request.auth.device if isinstance(self.request.auth, Token) else None
+
+    @property
+    def member(self) -> Member | None:
+        """Who is signed in, or whose token it is."""
+        assert isinstance(self.request.auth, Token | Member)
+        return self.request.auth.member if isinstance(self.request.auth, Token) else self.request.auth
+
+    @property
+    def person(self) -> User | None:
+        return self.member.user if self.member else None
 
     @property
     def runs(self) -> QuerySet[Run]:
@@ -68,6 +79,7 @@ class FarmViewSet(viewsets.GenericViewSet[Any]):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         timezone.activate(self.farm.zone)
+        speak_as(self.farm, request.COOKIES)
 
     def checked(self, serializer: type[serializers.Serializer[Any]], data: Any = None) -> dict[str, Any]:
         given = serializer(data=self.request.data if data is None else data, context=self.get_serializer_context())
@@ -82,10 +94,8 @@ class FarmViewSet(viewsets.GenericViewSet[Any]):
 
 
 def csv_download(name: str, rows: Iterable[Iterable[Any]]) -> HttpResponse:
-    response = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")  # the mark tells Excel the encoding
-    response["Content-Disposition"] = f'attachment; filename="{name}"'
-    csv.writer(response).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return response
+    disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return HttpResponse(as_csv(rows), "text/csv; charset=utf-8", headers=disposition)
 
 
 class OfThisFarm(serializers.PrimaryKeyRelatedField[Any]):

@@ -10,6 +10,7 @@ from shapely import Geometry, orient_polygons
 
 from detection.arrays import Array
 from detection.errors import BadInput
+from detection.wording import _
 
 ELLIPSOID = Geod(ellps="WGS84")
 GCJ02 = "GCJ-02"
@@ -65,7 +66,7 @@ def system_named(name: str) -> CRS | str:
         return CRS.from_epsg(code[1] if code else 0)
     except ProjError as error:
         raise BadInput(
-            f"“{name[:60]}” is not a coordinate system. Give one as UTM 49N, EPSG:4547 or GCJ-02."
+            _("“{name}” is not a coordinate system. Give one as UTM 49N, EPSG:4547 or GCJ-02.", name=name[:60])
         ) from error
 
 
@@ -73,7 +74,7 @@ def as_wgs84(coordinates: Array, system: CRS | str) -> Array:
     """From north and east in that system."""
     if system == GCJ02:
         true = coordinates
-        for _ in range(4):
+        for _round in range(4):
             true = coordinates - gcj02_shift(true)
         return true
     lon, lat = Transformer.from_crs(system, 4326, always_xy=True).transform(*coordinates.T[::-1].tolist())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from detection.errors import BadInput
+from detection.wording import _
 from orchards.core.registers.register import coordinates_in
 from orchards.core.scans import SIDES, WHOLE
 from orchards.core.tables import cells
@@ -38,7 +39,7 @@ def read_notes(name: str, content: bytes, zone: tzinfo) -> dict[str, Note]:
     """By the key of each file's path."""
     table = read_table(name, content, COLUMNS)
     if "file" not in table:
-        raise BadInput(f"{name} needs a column “file”.")
+        raise BadInput(_("{name} needs a column “file”.", name=name))
     texts = zip(*map(table.texts, ("file", "tree", "camera", "fix")), strict=True)
     values = table.values("side", side_of), table.moments("time"), table.values("heading", cells.number)
     notes: dict[str, Note] = {}
@@ -50,15 +51,17 @@ def read_notes(name: str, content: bytes, zone: tzinfo) -> dict[str, Note]:
         given = {"taken_at": time and time.replace(tzinfo=time.tzinfo or zone), "heading_deg": heading} | position
         note = Note(tree, side or "", camera, {field: value for field, value in given.items() if value is not None})
         if len(tree) > 200 or len(camera) > 64 or "\0" in tree + camera:
-            raise table.fault(entry, "a tree's label is text of up to 200 characters, and a camera's name of up to 64.")
+            raise table.fault(
+                entry, _("a tree's label is text of up to 200 characters, and a camera's name of up to 64.")
+            )
         if notes.setdefault(key_of(file), note) != note:
-            raise table.fault(entry, f"{file} is listed twice, with different details.")
+            raise table.fault(entry, _("{file} is listed twice, with different details.", file=file))
     return notes
 
 
 def side_of(cell: str) -> str:
     if cells.tidy(cell) not in (*SIDES, WHOLE):
-        raise ValueError("is not a, b or whole.")
+        raise ValueError(_("is not a, b or whole."))
     return cells.tidy(cell)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -42,12 +43,24 @@ class Hanging:
     round: int
     is_midway: bool = False  # through a round that the crew couldn't finish
 
+    @cached_property
+    def whole_kg(self) -> float:
+        return float(self.lot.coming_kg.sum())
+
+    @cached_property
+    def has_enough(self) -> list[bool]:
+        """By day, whether enough would be good to pick, if none had been."""
+        good_kg = np.convolve(self.lot.coming_kg[1:], np.ones(self.lot.holds_days), "valid")
+        return (good_kg >= WORTH_SAVING * self.whole_kg).tolist()
+
     def good(self, day: int) -> Array:
         """A view of what is ready and not over-ripe, oldest first."""
         return self.kg[day + 1 : day + 1 + self.lot.holds_days]
 
     def is_due(self, day: int, gap_days: int) -> bool:
-        good, whole = self.good(day), self.lot.coming_kg.sum()
+        if not (self.is_midway or self.has_enough[day]):
+            return False
+        good, whole = self.good(day), self.whole_kg
         if self.is_midway or good.sum() < WORTH_SAVING * whole:
             return self.is_midway and bool(good.any())
         is_last = self.kg[day + 1 + self.lot.holds_days :].sum() < WORTH_SAVING * whole
@@ -56,24 +69,23 @@ class Hanging:
 
     def urgency(self, day: int) -> float:
         """The mean age of its ready fruit, less the days it holds."""
-        return float(np.average(-np.arange(self.lot.holds_days), weights=self.good(day) + 1e-12))
+        return float(-np.arange(len(good := self.good(day) + 1e-12)) @ good / good.sum())
 
     def pick(self, day: int, kg: float, *, is_fixed: bool = False) -> float:
         good = self.good(day)
         taken = np.clip(kg - (good.cumsum() - good), 0, good)
         good -= taken
         self.round += not self.is_midway and self.last_pick != day - 1
-        self.last_pick, self.is_midway = day, not is_fixed and good.sum() > WORTH_SAVING * self.lot.coming_kg.sum()
+        self.last_pick, self.is_midway = day, not is_fixed and good.sum() > WORTH_SAVING * self.whole_kg
         return float(taken.sum())
 
 
 def plan(lots: Sequence[Lot], limits_kg: Array, gap_days: int, fixed: Mapping[tuple[int, int], float]) -> Plan:
     """`fixed` gives the kg for a day and lot, where a person has chosen; 0 keeps the crew out of it that day."""
     hanging = [Hanging(lot, lot.coming_kg.copy(), lot.last_pick, lot.rounds) for lot in lots]
-    picks, overripe_kg = [], np.zeros((len(lots), len(limits_kg)))
+    picks = []
     for day, spare_kg in enumerate(limits_kg.tolist()):
         for number, one in enumerate(hanging):
-            overripe_kg[number, day] = one.kg[day]
             if (kg := fixed.get((day, number))) is not None:
                 taken = one.pick(day, kg, is_fixed=True) if kg else 0
                 picks.append(Planned(day, number, one.round, kg, True, kg - taken))
@@ -88,4 +100,4 @@ def plan(lots: Sequence[Lot], limits_kg: Array, gap_days: int, fixed: Mapping[tu
                 taken = hanging[number].pick(day, spare_kg)
                 picks.append(Planned(day, number, hanging[number].round, taken, False, 0))
                 spare_kg -= taken
-    return Plan(picks, overripe_kg)
+    return Plan(picks, np.reshape([one.kg[: len(limits_kg)] for one in hanging], (len(lots), len(limits_kg))))

@@ -9,6 +9,7 @@ import numpy as np
 from detection.arrays import Array
 
 BINS = 20
+STORED_BINS = np.dtype(("<i4", BINS))
 TURNING_FROM = 0.25
 
 
@@ -26,12 +27,10 @@ class Stages(NamedTuple):
         return (self.ready + self.overripe) / sum(self) if sum(self) else None
 
 
-def distribution(ripeness: Array) -> list[int]:
+def distribution(ripeness: Array) -> Array:
     """Fruit in each twentieth of ripeness. This is what is stored, so that a picking colour can change later."""
-    return [
-        int(count)
-        for count in np.bincount(np.minimum(ripeness.astype(float) * BINS, BINS - 1).astype(int), minlength=BINS)
-    ]
+    bins = np.minimum(ripeness.astype(float) * BINS, BINS - 1).astype(int)
+    return np.bincount(bins, minlength=BINS).astype(STORED_BINS.base)
 
 
 def first_bins(ready_from: float, overripe_from: float | None) -> list[int]:
@@ -44,11 +43,13 @@ def stage_of(ripeness: float, ready_from: float, overripe_from: float | None) ->
     return Stages._fields[bisect_right(first_bins(ready_from, overripe_from), min(int(ripeness * BINS), BINS - 1))]
 
 
-def stages(counts: Sequence[int], ready_from: float, overripe_from: float | None) -> Stages:
-    turning, ready, overripe = first_bins(ready_from, overripe_from)
-    return Stages(
-        sum(counts[:turning]), sum(counts[turning:ready]), sum(counts[ready:overripe]), sum(counts[overripe:])
-    )
+def by_stage(counts: Array, ready_from: float, overripe_from: float | None) -> Array:
+    """From fruit in each bin, (..., BINS), to fruit at each stage, (..., 4)."""
+    return np.stack([part.sum(-1) for part in np.split(counts, first_bins(ready_from, overripe_from), -1)], -1)
+
+
+def stages(counts: Array, ready_from: float, overripe_from: float | None) -> Stages:
+    return Stages(*by_stage(counts, ready_from, overripe_from).tolist())
 
 
 def summed(parts: Sequence[Stages]) -> Stages:

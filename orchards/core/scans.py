@@ -1,90 +1,115 @@
-"""Which of a tree's counts stands as its current one."""
+"""From the counts of trees' sides to their scans, and which scan stands as a tree's current one."""
 
-from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
-from itertools import groupby
-from typing import NamedTuple
-from uuid import UUID
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from detection.arrays import Array
+from orchards.core.readiness import STORED_BINS
 
 WHOLE, SIDES = "whole", ("a", "b")
-SIDES_WITHIN = timedelta(days=2)  # two runs that each saw one side make one scan if they are this close
+SIDES_WITHIN_S = 2 * 86_400  # two runs that each saw one side make one scan if they are this close
+NONE = -1
 
-Kind = tuple[bool, int, int | None]
-
-
-class SideCount(NamedTuple):
-    """One side of one tree, in one run."""
-
-    run: UUID
-    captured_at: datetime
-    finished: bool
-    detector: int
-    rig: int | None
-    side: str
-    ripeness: Sequence[int]  # fruit in each bin
-    photos: int
-    photos_used: int
+RUN = np.dtype([("time_s", "f8"), ("day", "i4"), ("finished", "?"), ("setup", "i8")])  # a setup is a detector and rig
+# One side of one tree, in one run. A side is its first letter.
+SIDE_COUNT = np.dtype(
+    [("tree", ">i8"), ("run", ">i8"), ("photos", ">i4", 2), ("side", "S1"), ("ripeness", STORED_BINS)]
+)
 
 
-class Scan(NamedTuple):
-    """A look at one tree: the whole of it, both sides, or only one."""
+@dataclass(frozen=True)
+class Scans:
+    """Looks at trees, each at the whole, both sides or only one. They are in order of tree, and then oldest first."""
 
-    parts: tuple[SideCount, ...]
-    photos: int  # all that were taken
+    tree: Array
+    ripeness: Array  # (n, BINS): fruit in each bin
+    time_s: Array
+    day: Array  # an ordinal
+    finished: Array
+    all_round: Array
+    setup: Array
+    photos: Array  # (n, 2): all that were taken, and those used
 
-    @property
-    def fruit(self) -> int:
-        return sum(sum(part.ripeness) for part in self.parts)
+    def __len__(self) -> int:
+        return len(self.tree)
 
-    @property
-    def ripeness(self) -> list[int]:
-        return [sum(counts) for counts in zip(*(part.ripeness for part in self.parts), strict=True)]
+    def __getitem__(self, which: Array) -> Self:
+        return type(self)(*(getattr(self, field.name)[which] for field in fields(self)))
 
-    @property
-    def captured_at(self) -> datetime:
-        return max(part.captured_at for part in self.parts)
+    @cached_property
+    def fruit(self) -> Array:
+        return self.ripeness.sum(1)
 
-    @property
-    def all_round(self) -> bool:
-        return len(self.parts) == 2 or self.parts[0].side == WHOLE
+    @cached_property
+    def kind(self) -> Array:
+        """Scans of one kind see about the same share of the fruit, so one factor fits them. All round is higher."""
+        return self.all_round * (1 << 62) + self.setup
 
-    @property
-    def finished(self) -> bool:
-        return all(part.finished for part in self.parts)
-
-    @property
-    def kind(self) -> Kind:
-        """Scans of one kind see about the same share of the fruit, so one factor fits them."""
-        return self.all_round, self.parts[0].detector, self.parts[0].rig
-
-
-def of_one_run(counts: Iterable[SideCount]) -> Scan:
-    """The two sides add up. `whole` stands for both, so it is never added to them."""
-    by_side = {count.side: count for count in counts}
-    photos = sum(count.photos for count in by_side.values())
-    choices = [
-        Scan(parts, photos)
-        for sides in ((WHOLE,), SIDES)
-        if (parts := tuple(by_side[s] for s in sides if s in by_side))
-    ]
-    return max(choices, key=lambda scan: (scan.all_round, scan.fruit))
+    def current(self, trees: int, among: Array | None = None) -> Array:
+        """Each tree's latest complete scan, or NONE. One that is unfinished or one-sided stands until a better."""
+        some = np.arange(len(self)) if among is None else np.flatnonzero(among)
+        best = np.full(trees, NONE)
+        np.maximum.at(best, self.tree[some], (2 * self.finished[some] + self.all_round[some]) * len(self) + some)
+        return np.where(best == NONE, NONE, best % max(len(self), 1))
 
 
-def of_one_tree(counts: Iterable[SideCount]) -> list[Scan]:
-    """The tree's scans, oldest first, from counts in that order."""
-    scans: list[Scan] = []
-    for _, of_run in groupby(counts, lambda count: count.run):
-        scan = of_one_run(of_run)
-        other = next((earlier for earlier in reversed(scans) if completes(earlier, scan)), None)
-        scans += [scan, Scan(other.parts + scan.parts, other.photos + scan.photos)] if other else [scan]
-    return scans
+def of_each(values: Array, scans: Array) -> Array:
+    """The value of each of these scans; NaN for NONE."""
+    found = np.full((len(scans), *values.shape[1:]), np.nan)
+    found[scans != NONE] = values[scans[scans != NONE]]
+    return found
 
 
-def completes(earlier: Scan, later: Scan) -> bool:
-    other_side = not later.all_round and earlier.kind == later.kind and earlier.parts[0].side != later.parts[0].side
-    return other_side and later.captured_at - earlier.captured_at <= SIDES_WITHIN
+def scans_of(counts: Array, runs: Array) -> Scans:
+    """`counts` are of SIDE_COUNT, and index `runs`, which are of RUN and oldest first.
+
+    The two sides add up. `whole` stands for both, so it is never added to them.
+    """
+    keys, looks = np.unique(counts["tree"] * len(runs) + counts["run"], return_inverse=True)
+    ripeness = np.vstack(
+        [counts["ripeness"], np.zeros(STORED_BINS.shape, np.int32)], dtype=np.int32
+    )  # NONE is no fruit
+    photos, fruit = np.vstack([counts["photos"], [0, 0]], dtype=int), ripeness.sum(1)
+    whole, a, b = parts = np.full((3, len(keys)), NONE)
+    parts[(counts["side"] == b"a") + 2 * (counts["side"] == b"b"), looks] = np.arange(len(counts))
+
+    has_both, taken = (a != NONE) & (b != NONE), photos[parts, 0].sum(0)
+    by_whole = (whole != NONE) & (~has_both | (fruit[whole] >= fruit[a] + fruit[b]))
+    first, second = np.where(by_whole, whole, a), np.where(by_whole, NONE, b)
+    tree, run = np.divmod(keys, max(len(runs), 1))
+    of_run = runs[run]
+    scans = Scans(
+        tree,
+        ripeness[first] + ripeness[second],
+        *(of_run[name] for name in ("time_s", "day", "finished")),
+        by_whole | has_both,
+        of_run["setup"],
+        np.column_stack([taken, photos[first, 1] + photos[second, 1]]),
+    )
+    return with_sides_joined(scans, is_a=a != NONE)
 
 
-def current(scans: Sequence[Scan]) -> Scan:
-    """The latest complete scan. One that is unfinished or one-sided stands only until there is a better."""
-    return max(reversed(scans), key=lambda scan: (scan.finished, scan.all_round))
+def with_sides_joined(scans: Scans, is_a: Array) -> Scans:
+    """A scan of one side, soon after one of the other, is followed by a scan that is both."""
+    lone = np.flatnonzero(~scans.all_round)
+    lone = lone[np.lexsort((lone, scans.setup[lone], scans.tree[lone]))]
+    last_a, last_b = (
+        np.maximum.accumulate(np.where(side, np.arange(len(lone)), NONE)) for side in (is_a[lone], ~is_a[lone])
+    )
+    other = np.where(is_a[lone], last_b, last_a)
+    later, earlier = lone[other != NONE], lone[other[other != NONE]]
+    fits = (scans.tree[later] == scans.tree[earlier]) & (scans.setup[later] == scans.setup[earlier])
+    fits &= scans.time_s[later] - scans.time_s[earlier] <= SIDES_WITHIN_S
+    if not fits.any():
+        return scans
+    later, earlier = later[fits], earlier[fits]
+    order = np.sort(np.concatenate([np.arange(len(scans)), later]))
+    joined, both = scans[order], np.searchsorted(order, later) + 1
+    joined.ripeness[both] += scans.ripeness[earlier]
+    joined.photos[both] += scans.photos[earlier]
+    joined.finished[both] &= scans.finished[earlier]
+    joined.all_round[both] = True
+    return joined

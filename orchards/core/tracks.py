@@ -15,6 +15,7 @@ from scipy.ndimage import median_filter
 
 from detection.arrays import Array
 from detection.errors import BadInput
+from detection.wording import _
 from orchards.core.earth import distances_m
 from orchards.core.tables.reading import check_size, text_of
 
@@ -57,7 +58,9 @@ def fixes_in(name: str, content: bytes) -> list[Fix]:
     check_size(name, len(content))
     fixes = list(from_nmea(name, content) if SENTENCE.search(content[:100_000]) else from_gpx(name, content))
     if len(Track.of(fixes).times_s) < 2:
-        raise BadInput(f"{name} holds no track with both times and positions. Did the receiver have a fix?")
+        raise BadInput(
+            _("{name} holds no track with both times and positions. Did the receiver have a fix?", name=name)
+        )
     return fixes
 
 
@@ -65,7 +68,7 @@ def from_gpx(name: str, content: bytes) -> Iterator[Fix]:
     try:
         points = [point for point, *_ in gpxpy.parse(text_of(name, content).strip()).walk()]
     except (gpxpy.gpx.GPXException, ValueError) as error:
-        raise BadInput(f"{name} is damaged or cut short, and can't be read as GPX.") from error
+        raise BadInput(_("{name} is damaged or cut short, and can't be read as GPX.", name=name)) from error
     for point in points:
         if point.time and point.type_of_gpx_fix != "none":
             time = point.time if point.time.tzinfo else point.time.replace(tzinfo=UTC)
@@ -98,5 +101,5 @@ def from_nmea(name: str, content: bytes) -> Iterator[Fix]:
             latest = dated or moment - timedelta(days=round((moment - latest) / timedelta(days=1)))
         if fix and kind == source:
             if not latest:
-                raise BadInput(f"{name} has no dates. Set the receiver to log RMC sentences too.")
+                raise BadInput(_("{name} has no dates. Set the receiver to log RMC sentences too.", name=name))
             yield latest.timestamp(), *fix

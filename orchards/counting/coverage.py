@@ -1,18 +1,21 @@
 """What a run saw and missed."""
 
-from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Count, Q, TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from detection.arrays import Array
 from orchards.core.earth import Plane
 from orchards.core.placing.passes import NO_TREE, Placed, Problem
-from orchards.core.scans import SIDES, WHOLE
+from orchards.core.scans import RUN, of_each, scans_of
 from orchards.counting.linking import frames_in_order
+from orchards.counting.standing import Standing, side_counts, standing_in
+from orchards.counting.steps import blocks_in
 from orchards.models import Pass, PassResult, Run, Tree
+from orchards.register.drawing import drawing_of
 
 SPOT_M, MOST_ROUTE_POINTS = 2, 2000
 ADVICE = {
@@ -74,6 +77,15 @@ class Seen(TextChoices):
     ALL_ROUND = "all round", _("seen all round")
     ONE_SIDE = "one side", _("seen from one side only")
     MISSED = "missed", _("missed")
+    EARLIER = "earlier", _("seen only in an earlier scan")
+    NOT_BEARING = "not bearing", _("not bearing")
+
+
+def seen_of(standing: Standing) -> Array:
+    """By tree, its number among `Seen`."""
+    all_round = of_each(standing.scans.all_round, standing.current)
+    cases = {Seen.NOT_BEARING: ~standing.bears, Seen.ALL_ROUND: all_round == 1, Seen.ONE_SIDE: all_round == 0}
+    return np.select(list(cases.values()), list(map(list(Seen).index, cases)), list(Seen).index(Seen.MISSED))
 
 
 class PassReport(NamedTuple):
@@ -113,25 +125,41 @@ def unplaced(reports: list[PassReport]) -> dict[str, int]:
     return {"photos": photos, "fruit": sum(placing.unplaced_fruit for _, placing in placings)}
 
 
-class Coverage(NamedTuple):
-    trees: list[tuple[Tree, Seen]]
-    unusable: dict[str, int]  # frames, by why
+def standings_of(run: Run) -> list[Standing]:
+    """As this run alone saw its block, or each block that it entered."""
+    analysis, season = run.analyses.filter(active=True), run.farm.season_of(run.farm.day_of(run.captured_at))
+    return [standing_in(analysis, block, season, None) for block in blocks_in(run).select_related("farm")]
 
-    @property
-    def totals(self) -> dict[Seen, int]:
-        counts = Counter(seen for _, seen in self.trees)
-        return {seen: counts[seen] for seen in Seen}
+
+class Coverage(NamedTuple):
+    totals: dict[Seen, int]  # of the bearing trees
+    unusable: dict[str, int]  # frames, by why
+    trees: int  # that were counted
+    fruit: int
+    not_added_up: int  # trees with photos that could not be linked
 
 
 def coverage(run: Run) -> Coverage:
-    """Of the bearing trees in the run's block, or in each block that it entered."""
-    analysis, sides = run.analyses.get(active=True), defaultdict(set)
-    for tree_id, side in analysis.tree_counts.values_list("tree", "side"):
-        sides[tree_id].add(side)
-    blocks = Q(block=run.block_id) | Q(block__in=analysis.tree_counts.values("tree__block"))
-    trees = []
-    for tree in Tree.objects.filter(blocks, status=Tree.Status.BEARING).order_by("id"):
-        is_all_round = WHOLE in sides[tree.id] or sides[tree.id] >= {*SIDES}
-        trees.append((tree, Seen.ALL_ROUND if is_all_round else Seen.ONE_SIDE if sides[tree.id] else Seen.MISSED))
+    """From sums alone, since a page asks for it every few seconds."""
+    analysis = run.analyses.get(active=True)
+    counts = side_counts(analysis.tree_counts.filter(tree__deleted_at=None, block__deleted_at=None))
+    counts["run"] = 0
+    scans, bearing = scans_of(counts, np.zeros(1, RUN)), Q(status=Tree.Status.BEARING)
+    trees = Tree.objects.filter(block__in=blocks_in(run)).aggregate(
+        bearing=Count("id", filter=bearing), others=ArrayAgg("id", filter=~bearing, default=[])
+    )
+    one_side, all_round = np.bincount(scans.all_round[~np.isin(scans.tree, trees["others"])], minlength=2).tolist()
+    totals = {Seen.ALL_ROUND: all_round, Seen.ONE_SIDE: one_side, Seen.MISSED: trees["bearing"] - all_round - one_side}
     unusable = analysis.frame_results.exclude(unusable="").values_list("unusable").annotate(Count("id"))
-    return Coverage(trees, dict(unusable))
+    not_added_up = int((scans.photos[:, 0] > scans.photos[:, 1]).sum())
+    return Coverage(totals, dict(unusable), len(scans), int(scans.fruit.sum()), not_added_up)
+
+
+def map_of(run: Run) -> dict[str, Any]:
+    placings = [report.placing for report in pass_reports(run) if report.placing]
+    return {
+        "blocks": [drawing_of(one.block, one.trees) | {"seen": seen_of(one).tolist()} for one in standings_of(run)],
+        "routes": [placing.route for placing in placings if len(placing.route) > 1],
+        "unplaced": [spot for placing in placings for spot in placing.unplaced_spots],
+        "unusable": [spot for placing in placings for spot in placing.unusable_spots],
+    }

@@ -23,7 +23,7 @@ def lease() -> list[Job]:
     waiting = Job.objects.filter(state=Job.State.WAITING)
     for farm in Farm.objects.filter(Exists(waiting.filter(farm=OuterRef("id")))).order_by("served_at"):
         free = waiting.filter(farm=farm).select_for_update(skip_locked=True, of=["self"], no_key=True)
-        jobs = list(free.select_related("file", "analysis__detector").order_by("id")[:BATCH])
+        jobs = list(free.select_related("farm", "file", "analysis__detector").order_by("id")[:BATCH])
         if not jobs:
             continue
         # A job that was tried before goes alone, so that a file that kills its worker takes no others with it.

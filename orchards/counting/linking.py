@@ -1,15 +1,17 @@
 """A job of linking a pass's frames."""
 
+from itertools import compress
+
+from django.db.models import Q
 from natsort import natsorted, ns
 
 from detection.crops import CROPS
-from detection.detections import Detections
-from detection.linking.distinct import link
+from detection.linking.distinct import Linked, link
 from detection.linking.looking import view_of
 from detection.linking.views import View, ViewsOnDemand
-from detection.photos import Photo
 from orchards.counting.tally import tally
-from orchards.models import File, Job, Pass, PassResult
+from orchards.models import Job, Pass, PassResult
+from orchards.runs.pictures import pictures
 
 
 def frames_in_order(of_pass: Pass) -> list[int]:
@@ -33,24 +35,27 @@ def link_pass(job: Job) -> PassResult:
     frames = [frame for frame in frames_in_order(job.of_pass) if frame in usable]
 
     def load(frame: int) -> View:
-        fields = "view", "detections", "frame__width", "frame__height"
-        view, packed, width, height = results.values_list(*fields).get(frame=frame)
-        if view is not None:
-            return View.unpack(view, Detections.unpack(packed), width, height)
-        with File.objects.get(frames=frame).original.open() as original:
-            return view_of(Photo(original.read()), Detections.unpack(packed))
+        result = results.select_related("frame__file").get(frame=frame)
+        if result.view is not None:
+            return View.unpack(result.view, result.marks, result.frame.width, result.frame.height)
+        return view_of(picture(result.frame), result.marks)
 
-    is_fruit, in_order = (
-        CROPS[job.analysis.detector.crop].is_fruit,
-        bool(job.of_pass.video_id or not job.of_pass.tree_id),
-    )
-    linked = link(ViewsOnDemand(frames, load), has_ground=is_fruit, in_order=in_order)
+    is_fruit = CROPS[job.analysis.detector.crop].is_fruit
+    with pictures() as picture:
+        linked = link(ViewsOnDemand(frames, load), has_ground=is_fruit, in_order=job.of_pass.is_in_order)
     found = {"frames": frames, "linked": linked.pack(), "stretches": linked.fruit_by_stretch.tolist()}
     return PassResult(analysis=job.analysis, of_pass=job.of_pass, **found)
 
 
 def store_link(result: PassResult) -> None:
+    result.analysis.pass_results.filter(of_pass=result.of_pass_id).delete()
     result.save()
-    result.analysis.frame_results.filter(frame__of_pass=result.of_pass).update(view=None)  # 40 kB a frame
+    # Any labelled photo may be the fullest of its side, but otherwise only the frames that were kept count.
+    kept = list(compress(result.frames, Linked.unpack(result.linked).frames["is_kept"]))
+    is_spare = (
+        Q(frame__in=result.frames) & ~Q(frame__in=kept) if result.frames and result.of_pass.is_in_order else False
+    )
+    of_pass = result.analysis.frame_results.filter(frame__of_pass=result.of_pass)
+    of_pass.update(view=None, is_spare=is_spare)  # a view has 40 kB
     if tree := Pass.objects.get(id=result.of_pass_id).tree_id:
         tally(result.analysis, {tree})

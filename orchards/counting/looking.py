@@ -1,5 +1,6 @@
 """A job of looking at a photo, or at a part of a video."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from detection.detectors import Detector
@@ -9,6 +10,7 @@ from detection.photos import Photo
 from detection.videos import Video
 from orchards.counting.tally import tally
 from orchards.models import Analysis, Frame, FrameResult, Job
+from orchards.review.applying import apply, in_force
 
 
 class Looked(NamedTuple):
@@ -41,8 +43,13 @@ def store_looks(analysis: Analysis, looks: dict[Job, list[Looked]]) -> None:
             if offset_s:
                 details = {"of_pass": first.of_pass, "width": width, "height": height}
                 frame = Frame.objects.get_or_create(file_id=first.file_id, offset_s=offset_s, defaults=details)[0]
-            found = {"fruit": len(fruit), "detections": fruit.pack(), "unusable": fault, "view": view and view.pack()}
+            found = {"detections": fruit.pack(), "unusable": fault, "view": view and view.pack()}
             results.append(FrameResult(analysis=analysis, frame=frame, **found))
+    corrections = defaultdict(list)
+    for correction in [] if analysis.active else in_force().filter(frame__file__in=first_of):  # only a recount has any
+        corrections[correction.frame_id].append(correction)
+    for result in results:
+        apply(result, corrections[result.frame_id])
     FrameResult.objects.bulk_create(results, ignore_conflicts=True)  # a video may give two frames one time
     if trees := {first.of_pass.tree_id for first in firsts if first.of_pass.tree_id and not first.of_pass.video_id}:
         tally(analysis, trees)

@@ -1,10 +1,10 @@
-from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from detection.detections import Detections
 from orchards.farms.models import Farm
 from orchards.records import Record
-from orchards.register.models import Tree
+from orchards.register.models import Block, Tree
 from orchards.runs.models import File, Frame, Pass, Run, Side
 
 
@@ -79,12 +79,21 @@ class FrameResult(Record):
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="frame_results")
     frame = models.ForeignKey(Frame, models.CASCADE, related_name="results")
     fruit = models.PositiveIntegerField()
-    detections = models.BinaryField()  # Detections.pack()
+    detections = models.BinaryField()  # the detector's own: Detections.pack()
+    corrected = models.BinaryField(null=True)  # the same after people's corrections, if they differ
+    doubt = models.FloatField()
+    is_reviewed = models.BooleanField(default=False)
+    is_spare = models.BooleanField(default=False)  # linking found that it shows nothing new
     unusable = models.CharField(max_length=16, blank=True)  # why it is left out, such as blur or darkness
     view = models.BinaryField(null=True)  # View.pack(), until its pass is linked
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["analysis", "frame"], name="one_result_a_frame")]
+        indexes = [models.Index(fields=["analysis", "is_reviewed", "-doubt", "frame"], name="least_certain_first")]
+
+    @property
+    def marks(self) -> Detections:
+        return Detections.unpack(self.detections if self.corrected is None else self.corrected)
 
 
 class PassResult(Record):
@@ -104,9 +113,10 @@ class PassResult(Record):
 class TreeCount(Record):
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="tree_counts")
     tree = models.ForeignKey(Tree, models.RESTRICT, related_name="counts")
+    block = models.ForeignKey(Block, models.CASCADE, related_name="+", db_index=False)  # its tree's
     side = models.CharField(max_length=8, choices=Side)
     fruit = models.PositiveIntegerField()
-    ripeness = ArrayField(models.PositiveIntegerField())  # readiness.distribution()
+    ripeness = models.BinaryField()  # the bytes of readiness.distribution()
     photos = models.PositiveIntegerField()
     photos_used = models.PositiveIntegerField()
     frames = ArrayField(models.BigIntegerField())  # those to show for it, the best first
@@ -114,23 +124,4 @@ class TreeCount(Record):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["analysis", "tree", "side"], name="one_count_a_side")]
-
-
-class Correction(Record):
-    """A person's change, in the frame's own coordinates so that it outlives an analysis. Only ever appended."""
-
-    class Kind(models.TextChoices):
-        ADD = "add"
-        REMOVE = "remove"
-        REGRADE = "regrade"
-        LEAVE_OUT = "leave out"
-        MOVE = "move"
-        UNDO = "undo"
-
-    frame = models.ForeignKey(Frame, models.CASCADE, related_name="corrections")
-    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
-    kind = models.CharField(max_length=16, choices=Kind)
-    box = ArrayField(models.FloatField(), size=4, null=True)
-    ripeness = models.FloatField(null=True)
-    to_tree = models.ForeignKey(Tree, models.RESTRICT, null=True)
-    undoes = models.OneToOneField("self", models.RESTRICT, null=True)
+        indexes = [models.Index(fields=["block", "analysis"], name="counts_of_a_block")]

@@ -13,6 +13,7 @@ from orchards.core.placing.place import place
 from orchards.core.readiness import distribution
 from orchards.core.tracks import Track, fixes_in
 from orchards.counting.coverage import placing_of
+from orchards.counting.steps import mark_changed
 from orchards.models import Analysis, Camera, File, Frame, Pass, PassResult, Run, TreeCount
 from orchards.register.plans import Planned, planned
 from orchards.runs.dating import date_unless_stated
@@ -37,9 +38,10 @@ def place_run(analysis: Analysis) -> Placing:
     counts, shown = [], {frame for seen in sides for frame in seen.frames}
     for seen in sides:
         frames = [results[number].frames[frame] for number, frame in seen.frames]
-        fruit = {"fruit": len(seen.ripeness), "ripeness": distribution(seen.ripeness), "by_label": False}
+        fruit = {"fruit": len(seen.ripeness), "ripeness": distribution(seen.ripeness).tobytes(), "by_label": False}
         photos = {"photos": len(frames), "photos_used": len(frames), "frames": frames[:1]}
-        counts.append(TreeCount(analysis=analysis, tree_id=trees.ids[seen.tree], side=seen.side, **fruit, **photos))
+        tree = {"tree_id": trees.ids[seen.tree], "block_id": int(trees.plan.blocks[seen.tree])}
+        counts.append(TreeCount(analysis=analysis, **tree, side=seen.side, **fruit, **photos))
     ends_s = []
     for number, (result, one, outcome) in enumerate(zip(results, passes, placed, strict=True)):
         unused = sum((number, frame) not in shown for frame in np.flatnonzero(one.linked.frames["is_kept"]).tolist())
@@ -50,6 +52,7 @@ def place_run(analysis: Analysis) -> Placing:
 
 
 def store_placing(analysis: Analysis, run: Run, placing: Placing) -> None:
+    mark_changed(run, is_settled=False)  # the blocks that it leaves
     analysis.tree_counts.filter(by_label=False).delete()
     TreeCount.objects.bulk_create(placing.counts, 2000, ignore_conflicts=True)  # a label outranks a position
     PassResult.objects.bulk_update(placing.results, ["placing"])

@@ -1,16 +1,19 @@
 """How each tree stands: its scans of a season, and the one that is current."""
 
-from collections import defaultdict
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
+from typing import NamedTuple
 
-from django.db.models import Max, Q, QuerySet
-from natsort import natsorted
+import numpy as np
+from django.db.models import Aggregate, BinaryField, Exists, Func, OuterRef, QuerySet
 
+from detection.arrays import Array
 from detection.crops import CROPS, PICKING_COLOUR
-from orchards.core import readiness, scans
-from orchards.core.scans import Scan, SideCount
-from orchards.models import Block, Cultivar, Run, Tree, TreeCount
+from orchards.core import readiness
+from orchards.core.scans import NONE, RUN, SIDE_COUNT, Scans, of_each, scans_of
+from orchards.models import Analysis, Block, Cultivar, Farm, Run, Tree, TreeCount
+from orchards.register.listing import Trees
 
 
 def picking_colours(cultivar: Cultivar | None) -> tuple[float, float | None]:
@@ -18,122 +21,152 @@ def picking_colours(cultivar: Cultivar | None) -> tuple[float, float | None]:
     return (cultivar.ready_from, cultivar.overripe_from) if cultivar else (PICKING_COLOUR, None)
 
 
-@dataclass(frozen=True)
-class TreeStanding:
-    tree: Tree
-    cultivar: Cultivar | None
-    crop: str
-    scans: list[Scan]
+class TreeStanding(NamedTuple):
+    """One tree, for a table. If it was not scanned its fruit is None: unknown, not bare."""
 
-    @cached_property
-    def current(self) -> Scan | None:
-        """None if the tree was not scanned: it is unknown, not bare."""
-        return scans.current(self.scans) if self.scans else None
-
-    @cached_property
-    def stages(self) -> readiness.Stages:
-        ripeness = self.current.ripeness if self.current and CROPS[self.crop].is_fruit else []
-        return readiness.stages(ripeness, *picking_colours(self.cultivar))
-
-    @property
-    def photos(self) -> int:
-        return self.current.photos if self.current else 0
-
-    @property
-    def photos_used(self) -> int:
-        return sum(part.photos_used for part in self.current.parts) if self.current else 0
+    id: int
+    block: int
+    label: str
+    status: Tree.Status
+    fruit: int | None = None
+    stages: readiness.Stages = readiness.Stages()
+    scanned_on: date | None = None
+    all_round: bool = False
+    finished: bool = False
+    photos: int = 0
+    photos_used: int = 0
 
 
 @dataclass(frozen=True)
 class Standing:
+    """Arrays have an entry for each of `trees`."""
+
     block: Block
     season: int
-    trees: list[TreeStanding]
+    trees: Trees
+    scans: Scans
 
     @cached_property
-    def scanned(self) -> list[tuple[TreeStanding, Scan]]:
-        return [(entry, entry.current) for entry in self.trees if entry.current and self.bears(entry)]
+    def current(self) -> Array:
+        return self.scans.current(len(self.trees))
 
-    def bears(self, entry: TreeStanding) -> bool:
+    @cached_property
+    def fruit(self) -> Array:
+        return of_each(self.scans.fruit, self.current)
+
+    @cached_property
+    def bears(self) -> Array:
         """By the register. Fruit that was seen says so too, of a young tree or of one that died in a later season."""
-        tree, has_fruit = entry.tree, bool(entry.current and entry.current.fruit)
-        was_alive = tree.status == Tree.Status.YOUNG or self.season < (tree.status_season or 0)
-        return tree.status == Tree.Status.BEARING or (has_fruit and was_alive)
+        was_alive = (self.trees.statuses == Tree.Status.YOUNG.value) | (self.season < self.trees.status_seasons)
+        return (self.trees.statuses == Tree.Status.BEARING.value) | ((self.fruit > 0) & was_alive)
+
+    @cached_property
+    def is_scanned(self) -> Array:
+        return self.bears & (self.current != NONE)
 
     @cached_property
     def bearing_trees(self) -> int | None:
         """How many the block has, as stated or by its register; None if that isn't known."""
-        registered = sum(map(self.bears, self.trees)) if self.block.has_register else None
+        registered = int(self.bears.sum()) if self.block.has_register else None
         return max(filter(None, [self.block.tree_count, registered]), default=None)
 
+    @cached_property
+    def by_cultivar(self) -> dict[Cultivar | None, Array]:
+        """Which trees are of each."""
+        ids = np.where(self.trees.cultivars, self.trees.cultivars, self.block.cultivar_id or 0)
+        grown = np.unique(ids).tolist()
+        known = Cultivar.objects.in_bulk(grown)
+        return {known.get(id): ids == id for id in grown}
 
-def counts_in(block: Block) -> QuerySet[TreeCount]:
-    runs = Q(analysis__active=True, analysis__run__deleted_at=None) & ~Q(analysis__run__state=Run.State.FAILED)
-    return TreeCount.objects.filter(runs, tree__block=block)
+    @cached_property
+    def stages(self) -> Array:
+        """(trees, 4), as the camera saw them."""
+        stages = np.zeros((len(self.trees), 4), int)
+        for cultivar, which in self.by_cultivar.items() if CROPS[self.block.crop].is_fruit else []:
+            scanned = which & (self.current != NONE)
+            ripeness = self.scans.ripeness[self.current[scanned]]
+            stages[scanned] = readiness.by_stage(ripeness, *picking_colours(cultivar))
+        return stages
+
+    def entry(self, number: int) -> TreeStanding:
+        trees, scans, scan = self.trees, self.scans, self.current[number]
+        tree = int(trees.ids[number]), self.block.id, trees.labels[number], Tree.Status(trees.statuses[number])
+        if scan == NONE:
+            return TreeStanding(*tree)
+        stages, day = readiness.Stages(*self.stages[number].tolist()), date.fromordinal(scans.day[scan])
+        state = bool(scans.all_round[scan]), bool(scans.finished[scan])
+        return TreeStanding(*tree, int(scans.fruit[scan]), stages, day, *state, *scans.photos[scan].tolist())
 
 
-def seasons(block: Block) -> list[int]:
-    """Those in which the block was scanned or bloomed, latest first."""
-    times = counts_in(block).values_list("analysis__run__captured_at", flat=True).distinct()
-    scanned = {block.farm.season_of(block.farm.day_of(time)) for time in times}
-    return sorted(scanned | {*block.seasons.values_list("season", flat=True)}, reverse=True)
+def analyses_of(block: Block) -> QuerySet[Analysis]:
+    """Those whose counts of it stand."""
+    standing = Analysis.objects.filter(active=True, run__farm=block.farm_id, run__deleted_at=None)
+    counted = Exists(TreeCount.objects.filter(analysis=OuterRef("id"), block=block))
+    return standing.filter(counted).exclude(run__state=Run.State.FAILED)
 
 
-def latest_season(block: Block) -> int:
-    """In which the block was scanned or bloomed; or else the present one."""
+class Seasons(NamedTuple):
+    known: list[int]  # in which the block was scanned or described, latest first
+    latest: int  # in which it was scanned or bloomed; or else the present one
+
+
+def seasons_of(block: Block) -> Seasons:
+    farm, blooms = block.farm, dict(block.seasons.values_list("season", "bloom_on"))
+    runs = [
+        (state != Run.State.OPEN, farm.season_of(farm.day_of(time)))
+        for state, time in analyses_of(block).values_list("run__state", "run__captured_at")
+    ]
     # An open run is dated by its upload until its photos' times are known, so it doesn't start a season.
-    latest = Max("analysis__run__captured_at", filter=~Q(analysis__run__state=Run.State.OPEN))
-    farm, times = block.farm, counts_in(block).aggregate(finished=latest, any=Max("analysis__run__captured_at"))
-    scanned = [farm.season_of(farm.day_of(time))] if (time := times["finished"] or times["any"]) else []
-    bloomed = block.seasons.exclude(bloom_on=None).values_list("season", flat=True)
-    return max([*scanned, *bloomed], default=farm.season_of(farm.today()))
+    started = [season for _, season in sorted(runs)[-1:]] + [season for season in blooms if blooms[season]]
+    known = sorted({season for _, season in runs} | blooms.keys(), reverse=True)
+    return Seasons(known, max(started, default=farm.season_of(farm.today())))
 
 
-def standing(block: Block, season: int | None = None, tree: Tree | None = None) -> Standing:
-    farm, counts, season = block.farm, counts_in(block), season or latest_season(block)
-    counts = counts.filter(
-        analysis__run__captured_at__gte=farm.season_start(season),
-        analysis__run__captured_at__lt=farm.season_start(season + 1),
+def standing(block: Block, season: int | None = None, trees: QuerySet[Tree] | None = None) -> Standing:
+    """Of all its trees, or of a few."""
+    farm, season = block.farm, season or seasons_of(block).latest
+    analyses = analyses_of(block).filter(
+        run__captured_at__gte=farm.season_start(season), run__captured_at__lt=farm.season_start(season + 1)
     )
-    trees = block.trees.filter(id=tree.id) if tree else block.trees.all()
-    return Standing(block, season, with_scans(block, trees, counts.filter(tree=tree) if tree else counts))
+    return standing_in(analyses, block, season, trees)
 
 
-def counts_of_run(run: Run) -> list[TreeStanding]:
-    """The trees that this run counted, in natural order."""
-    counts = TreeCount.objects.filter(analysis__run=run, analysis__active=True)
-    trees = [
-        entry
-        for block in Block.objects.filter(id__in=counts.values("tree__block"))
-        for entry in with_scans(
-            block, block.trees.filter(id__in=counts.values("tree")), counts.filter(tree__block=block)
-        )
-    ]
-    return natsorted((entry for entry in trees if entry.current), key=lambda e: (e.tree.block_id, e.tree.label))
-
-
-def with_scans(block: Block, trees: QuerySet[Tree], counts: QuerySet[TreeCount]) -> list[TreeStanding]:
-    listed = list(trees.order_by("id"))
-    runs = Run.with_deleted.filter(analyses__in=counts.values("analysis")).order_by("captured_at", "created_at")
-    sources = {
-        analysis: (order, source)
-        for order, (analysis, *source) in enumerate(
-            runs.values_list("analyses", "id", "captured_at", "was_done", "analyses__detector", "rig")
-        )
-    }
-    by_tree = defaultdict(list)
-    rows = counts.filter(analysis__in=sources).values_list(
-        "analysis", "tree", "side", "ripeness", "photos", "photos_used"
+def standing_in(analyses: QuerySet[Analysis], block: Block, season: int, some: QuerySet[Tree] | None) -> Standing:
+    trees, counts = Trees.of(block.trees.all() if some is None else some), TreeCount.objects.filter(block=block)
+    if some is not None:
+        counts = counts.filter(tree__in=trees.ids.tolist())
+    ids, runs = runs_of(block.farm, analyses)
+    found = side_counts(counts.filter(analysis__in=ids.tolist()))
+    found["tree"], found["run"] = (
+        trees.numbers_of(found["tree"]),
+        ids.argsort()[np.sort(ids).searchsorted(found["run"])],
     )
-    for analysis, tree, *count in sorted(rows, key=lambda row: sources[row[0]][0]):
-        by_tree[tree].append(SideCount._make([*sources[analysis][1], *count]))
-    cultivars = {cultivar.id: cultivar for cultivar in Cultivar.objects.filter(farm=block.farm_id)}
-    return [
-        TreeStanding(
-            tree,
-            cultivars.get(tree.cultivar_id or block.cultivar_id or 0),
-            block.crop,
-            scans.of_one_tree(by_tree[tree.id]),
-        )
-        for tree in listed
+    return Standing(block, season, trees, scans_of(found[found["tree"] != NONE], runs))
+
+
+def runs_of(farm: Farm, analyses: QuerySet[Analysis]) -> tuple[Array, Array]:
+    """The analyses' ids, and their runs as of RUN, oldest first."""
+    fields = "id", "run__captured_at", "run__was_done", "detector", "run__rig"
+    rows = list(analyses.order_by("run__captured_at", "run__created_at").values_list(*fields))
+    runs = [
+        (time.timestamp(), farm.day_of(time).toordinal(), was_done, (detector << 24) + (rig or 0))
+        for _, time, was_done, detector, rig in rows
     ]
+    return np.array([row[0] for row in rows], int), np.array(runs, RUN)
+
+
+class Joined(Aggregate):
+    """Binary values, end to end."""
+
+    template, arg_joiner, output_field = "string_agg(%(expressions)s, '')", " || ", BinaryField()
+
+
+def side_counts(counts: QuerySet[TreeCount]) -> Array:
+    """As of SIDE_COUNT, with ids for tree and run. The database packs them, which is twenty times as quick."""
+    packed = Joined(
+        *(Func(id, function="int8send") for id in ("tree", "analysis")),
+        *(Func(number, function="int4send") for number in ("photos", "photos_used")),
+        Func("side", template="textsend(left(%(expressions)s, 1))"),
+        "ripeness",
+    )
+    return np.frombuffer(bytearray(counts.aggregate(packed=packed)["packed"] or b""), SIDE_COUNT)

@@ -2,10 +2,10 @@
 
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from orchards.harvest.measurements import changed
 from orchards.models import Analysis, Block, Farm, Job, Run, TreeCount
+from orchards.register.revisions import revise
 
 
 def locked(run_id: UUID) -> Run:
@@ -17,18 +17,27 @@ def settle(run: Run) -> None:
     """Once a finished run has no jobs left, give it the next ones or call it done. The caller holds its lock."""
     if run.state != Run.State.PROCESSING or Job.objects.filter(analysis__run=run, state__in=Job.UNFINISHED).exists():
         return
-    analysis = run.analyses.get(active=True)
+    analysis = run.analyses.latest("id")
     if jobs := next_jobs(run, analysis):
         Job.objects.bulk_create(jobs)
     else:
+        if not analysis.active:
+            run.analyses.update(active=False)
+            analysis.change(active=True)
         run.change(state=Run.State.DONE, was_done=True)
-        mark_due(run)
+        mark_changed(run)
 
 
-def mark_due(run: Run) -> None:
-    counted = TreeCount.objects.filter(analysis__run=run).values("tree__block")
-    for block in Block.objects.filter(Q(id=run.block_id) | Q(id__in=counted)):
-        changed(block)
+def blocks_in(run: Run) -> QuerySet[Block]:
+    """Its own, or those that it counted."""
+    if run.block_id:
+        return Block.objects.filter(id=run.block_id)
+    counted = TreeCount.objects.filter(block=OuterRef("id"), analysis__run=run)
+    return Block.objects.filter(Exists(counted), farm=run.farm_id)
+
+
+def mark_changed(run: Run, *, is_settled: bool = True) -> None:
+    revise(blocks_in(run), is_settled=is_settled)
 
 
 def next_jobs(run: Run, analysis: Analysis) -> list[Job]:
@@ -57,5 +66,6 @@ def place_season_again(farm: Farm, runs: QuerySet[Run]) -> None:
     if latest := runs.filter(passes__tree=None).order_by("captured_at").last():
         since = farm.season_start(farm.season_of(farm.day_of(latest.captured_at)))
         never_placed = ~Q(analyses__tree_counts__by_label=False)
-        for run in runs.filter(Q(captured_at__gte=since) | never_placed, passes__tree=None).distinct().order_by("id"):
+        again = runs.filter(Q(captured_at__gte=since) | never_placed, passes__tree=None).distinct().order_by("id")
+        for run in [locked(run.id) for run in again]:  # all before any block, as a worker takes them
             place_again(run)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Q
+from django.db.models.functions import Coalesce
 
+from detection import correcting
 from detection.arrays import Array
 from detection.detections import Detections
 from detection.linking.distinct import Linked
@@ -31,25 +33,34 @@ def tally(analysis: Analysis, trees: set[int]) -> None:
     results = analysis.frame_results.filter(frame__of_pass__tree__in=trees)
     frames = list(
         results.order_by("frame__file__sha256").values_list(
-            "frame__of_pass__tree", "frame__of_pass__side", "detections", "frame", "unusable", "frame__of_pass__video"
+            "frame__of_pass__tree",
+            "frame__of_pass__side",
+            Coalesce("corrected", "detections"),
+            "frame",
+            "unusable",
+            "frame__of_pass__video",
         )
     )
     photos = [
-        Candidate(tree, side, Detections.unpack(packed).ripeness, [frame])
+        Candidate(tree, side, correcting.standing(Detections.unpack(packed)).ripeness, [frame])
         for tree, side, packed, frame, unusable, video in frames
         if not unusable and not video
     ]
     candidates = sorted([*stretches(analysis, trees), *photos], key=lambda candidate: -len(candidate.ripeness))
     fullest = {(candidate.tree, candidate.side): candidate for candidate in reversed(candidates)}
     taken = Counter((tree, side) for tree, side, *_ in frames)
+    labelled = analysis.tree_counts.filter(by_label=True, tree__in=trees).values_list("id", "tree", "side")
+    if unseen := [id for id, tree, side in labelled if (tree, side) not in fullest]:
+        TreeCount.objects.filter(id__in=unseen).delete()
     TreeCount.objects.bulk_create(
         [
             TreeCount(
                 analysis=analysis,
                 tree_id=tree,
+                block_id=analysis.run.block_id,
                 side=side,
                 fruit=len(ripeness),
-                ripeness=distribution(ripeness),
+                ripeness=distribution(ripeness).tobytes(),
                 photos=taken[tree, side],
                 photos_used=len(used),
                 frames=used[:: -(-len(used) // FRAMES_SHOWN)],

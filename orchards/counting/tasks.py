@@ -7,6 +7,7 @@ from kombu.exceptions import OperationalError
 
 from orchards.counting.leases import LONG_LEASE, release_abandoned
 from orchards.counting.work import work_once
+from orchards.deleting.purging import purge_some
 from orchards.harvest.forecasts import freeze_one
 from orchards.runs.parts import remove_expired
 
@@ -24,6 +25,12 @@ def sweep() -> None:
     release_abandoned()
     remove_expired()
     wake_workers()
+
+
+@shared_task
+def purge() -> None:
+    if purge_some():
+        purge.delay()
 
 
 def wake_workers() -> None:

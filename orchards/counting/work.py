@@ -3,17 +3,20 @@
 import logging
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models.functions import Now
+from django.utils import translation
 
 from detection.detectors import Detector
 from detection.errors import BadInput
+from detection.wording import _
 from orchards.counting import leases
 from orchards.counting.detectors import loaded
 from orchards.counting.linking import link_pass, store_link
 from orchards.counting.looking import look, store_looks
 from orchards.counting.placing import place_run, store_placing
-from orchards.counting.steps import locked, settle
+from orchards.counting.steps import locked, mark_changed, settle
 from orchards.models import Analysis, Job, Run
 
 MOST_ATTEMPTS = 5
@@ -25,12 +28,13 @@ def work_once() -> bool:
     if not (jobs := leases.lease()):
         return False
     analysis = jobs[0].analysis
+    translation.activate(jobs[0].farm.language or settings.LANGUAGE_CODE)  # for the errors that are stored
     try:
         detector = loaded(analysis.detector.model.name)
     except (BadInput, FileNotFoundError) as error:
         log.exception("The detector of run %s can't be loaded", analysis.run_id)
-        cause = error if isinstance(error, BadInput) else "Its file is gone."
-        fail(analysis, f"The run's detector can't be loaded. {cause}")
+        cause = error if isinstance(error, BadInput) else _("Its file is gone.")
+        fail(analysis, _("The run's detector can't be loaded. {cause}", cause=cause))
         return True
     try:
         record(analysis, {job: outcome(job, detector) for job in jobs})
@@ -43,8 +47,7 @@ def work_once() -> bool:
 def outcome(job: Job, detector: Detector) -> Any:
     """What the job found, or the reason why it can't be done."""
     if job.attempts >= MOST_ATTEMPTS:
-        what = "this file" if job.file_id else "the run's linked frames"
-        return BadInput(f"Counting {what} failed {MOST_ATTEMPTS} times, and was given up.")
+        return BadInput(_("Counting this failed {times} times, and was given up.", times=MOST_ATTEMPTS))
     try:
         if job.kind == Job.Kind.LOOK:
             return look(job, detector)
@@ -72,10 +75,15 @@ def record(analysis: Analysis, outcomes: dict[Job, Any]) -> None:
         elif job.kind == Job.Kind.PLACE:
             store_placing(analysis, run, found)
     Job.objects.filter(id__in=[job.id for job in done]).update(state=Job.State.DONE, updated_at=Now())
+    mark_changed(run, is_settled=False)
     return settle(run)
 
 
 @transaction.atomic
 def fail(analysis: Analysis, reason: str) -> None:
-    Run.with_deleted.filter(id=analysis.run_id).update(state=Run.State.FAILED, error=reason, updated_at=Now())
+    """A recount that fails leaves the run as it was."""
+    run = locked(analysis.run_id)
     analysis.jobs.filter(state__in=Job.UNFINISHED).update(state=Job.State.FAILED, updated_at=Now())
+    is_recount = bool(run.analyses.filter(id=analysis.id, active=False).delete()[0])
+    run.change(state=Run.State.DONE if is_recount and run.was_done else Run.State.FAILED, error=reason)
+    mark_changed(run)

@@ -85,7 +85,7 @@ def invitations_with(secret: str) -> QuerySet[Invitation]:
 
 @transaction.atomic
 def accept_first_invitation(*, secret: str, user: User, farm: Farm) -> None:
-    if not invitations_with(secret).delete()[0]:
+    if not invitations_with(secret).filter(farm=None).delete()[0]:
         raise Conflict(_("This link has been used."))
     create_account(user=user)
     create_farm(farm=farm, owner=user)

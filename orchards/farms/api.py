@@ -15,7 +15,18 @@ from orchards.models import Device, Farm, Rig, Role
 class FarmSerializer(serializers.ModelSerializer[Farm]):
     class Meta:
         model = Farm
-        fields = ["id", "name", "time_zone", "season_start_month", "simulated", "updated_at"]
+        fields = [
+            "id",
+            "name",
+            "time_zone",
+            "season_start_month",
+            "units",
+            "language",
+            "base_map",
+            "base_map_credit",
+            "simulated",
+            "updated_at",
+        ]
         read_only_fields = ["simulated"]
 
 

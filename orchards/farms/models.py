@@ -1,3 +1,4 @@
+import re
 from datetime import date, datetime
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -10,6 +11,8 @@ from django.utils.dates import MONTHS
 from django.utils.translation import gettext_lazy as _
 
 from orchards.records import NOT_DELETED, Deletable, Record, between
+
+TILES = re.compile(r"(https?://[A-Za-z0-9.-]+(?::[0-9]{1,5})?)/[!-~]*")
 
 
 class Role(models.IntegerChoices):
@@ -31,6 +34,12 @@ def validate_time_zone(name: str) -> None:
         raise ValidationError(_("%(name)s is not a time zone, as Asia/Shanghai is.") % {"name": name})
 
 
+def validate_tiles(address: str) -> None:
+    """Its host goes into the content security policy, so it can hold nothing else."""
+    if not TILES.fullmatch(address) or not all(f"{{{axis}}}" in address for axis in "zxy"):
+        raise ValidationError(_("Give an address like https://tile.openstreetmap.org/{z}/{x}/{y}.png."))
+
+
 class Farm(Record):
     """The tenant. Everything else belongs to exactly one."""
 
@@ -40,8 +49,25 @@ class Farm(Record):
 
     name = models.CharField(_("farm name"), max_length=200)
     time_zone = models.CharField(_("time zone"), max_length=64, default="UTC", validators=[validate_time_zone])
-    units = models.CharField(max_length=16, choices=Units, default=Units.METRIC)
-    language = models.CharField(max_length=16, default="en")
+    units = models.CharField(_("units"), max_length=16, choices=Units, default=Units.METRIC)
+    language = models.CharField(
+        _("language"),
+        max_length=16,
+        blank=True,
+        choices=settings.LANGUAGES,
+        help_text=_("If empty, each browser's own."),
+    )
+    base_map = models.CharField(
+        _("base map"),
+        max_length=500,
+        blank=True,
+        validators=[validate_tiles],
+        help_text=_(
+            "The address of its tiles, with {z}, {x} and {y}. Its host will learn where your farm is. "
+            "If empty, maps call no outside host."
+        ),
+    )
+    base_map_credit = models.CharField(_("credit for the base map"), max_length=200, blank=True)
     season_start_month = models.PositiveSmallIntegerField(
         _("a season starts in"),
         choices=list(MONTHS.items()),
@@ -50,10 +76,8 @@ class Farm(Record):
     )
     pickers = models.PositiveSmallIntegerField(_("pickers"), null=True, blank=True, validators=between(1, 5000))
     hours_a_day = models.FloatField(_("hours of picking a day"), default=8, validators=between(0.5, 24))
-    kg_a_picker_hour = models.FloatField(
-        _("kg that a picker picks in an hour"), default=25, validators=between(0.1, 1000)
-    )
-    crate_kg = models.FloatField(_("kg in a crate"), default=10, validators=between(0.1, 2000))
+    kg_a_picker_hour = models.FloatField(_("a picker picks in an hour"), default=25, validators=between(0.1, 1000))
+    crate_kg = models.FloatField(_("a crate holds"), default=10, validators=between(0.1, 2000))
     days_between_rounds = models.PositiveSmallIntegerField(
         _("days between rounds"), default=3, validators=between(1, 30)
     )
@@ -63,6 +87,10 @@ class Farm(Record):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
+
+    @property
+    def base_map_origin(self) -> str:
+        return found[1] if (found := TILES.fullmatch(self.base_map)) else ""
 
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(self.zone).date()
@@ -76,6 +104,10 @@ class Farm(Record):
 
     def season_start(self, season: int) -> datetime:
         return datetime(season, self.season_start_month, 1, tzinfo=self.zone)
+
+    def season_days(self, season: int) -> tuple[date, date]:
+        """Its first day, and the next season's."""
+        return self.season_start(season).date(), self.season_start(season + 1).date()
 
 
 class Member(Record):
@@ -116,9 +148,10 @@ class Token(Deletable):
 
 
 class Invitation(Record):
-    """A link that makes one account. With no farm, it makes the installation's first."""
+    """A link that lets one person join a farm. With no farm, it makes the installation's first account."""
 
-    farm = models.ForeignKey(Farm, models.CASCADE, null=True)
-    role = models.PositiveSmallIntegerField(choices=Role, default=Role.OWNER)
+    farm = models.ForeignKey(Farm, models.CASCADE, null=True, related_name="invitations")
+    name = models.CharField(_("for whom"), max_length=200, blank=True)
+    role = models.PositiveSmallIntegerField(_("role"), choices=Role, default=Role.VIEWER)
     secret_sha256 = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()

@@ -1,21 +1,25 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import HttpResponse
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from orchards.api import answers
-from orchards.api.base import FarmViewSet
+from orchards.api.base import FarmViewSet, csv_download
 from orchards.api.schema import documented
 from orchards.core.estimating.sampling import ADVISED_HAND_COUNTS, ADVISED_SURVEY
-from orchards.counting.standing import latest_season
+from orchards.core.readiness import Stages
+from orchards.counting.standing import seasons_of
 from orchards.harvest import figures
-from orchards.harvest.estimates import Estimate, estimate_of
 from orchards.harvest.hand_counts import LEAST_M2, MOST_M2, record_hand_count
+from orchards.harvest.kept import estimate_of, map_of
 from orchards.harvest.measurements import describe_season
 from orchards.harvest.models import MOST_FRUIT
+from orchards.harvest.per_tree import PerTree
+from orchards.harvest.working import Working, working_of
 from orchards.models import Block, BlockSeason, Forecast, HandCount, Role
 
 GIVEN: dict[str, Any] = {"required": False, "write_only": True}
@@ -43,7 +47,7 @@ class HandCountSerializer(serializers.Serializer[HandCount]):
 
 
 class AskedSerializer(serializers.Serializer[Any]):
-    season = serializers.IntegerField(min_value=2000, max_value=9000, default=None)
+    season = serializers.IntegerField(min_value=2000, max_value=2100, default=None)
     trees = serializers.IntegerField(min_value=1, max_value=500, default=None)
 
 
@@ -68,8 +72,8 @@ class BlockHarvest(FarmViewSet):
     def asked(self) -> dict[str, Any]:
         return self.checked(AskedSerializer, self.request.query_params)
 
-    def estimated(self) -> Estimate:
-        return estimate_of(self.get_object(), self.asked["season"])
+    def worked(self) -> Working:
+        return working_of(self.get_object(), self.asked["season"])
 
     @documented([HandCountSerializer])
     @action(detail=True, url_path="hand-counts")
@@ -88,24 +92,37 @@ class BlockHarvest(FarmViewSet):
     @documented(answers.BlockEstimate, query=AskedSerializer)
     @action(detail=True)
     def estimate(self, request: Request, pk: int) -> Response:
-        return Response(figures.block_figures(self.estimated()))
+        return Response(figures.block_figures(estimate_of(self.get_object(), self.asked["season"])))
 
     @documented(answers.Trees, query=AskedSerializer)
     @action(detail=True)
     def sample(self, request: Request, pk: int) -> Response:
-        chosen = self.estimated().to_count(self.asked["trees"] or ADVISED_HAND_COUNTS)
-        return Response({"trees": [entry.tree.label for entry in chosen]})
+        chosen = self.worked().to_count(self.asked["trees"] or ADVISED_HAND_COUNTS)
+        return Response({"trees": [tree.label for tree in chosen]})
 
     @documented(answers.Trees, query=AskedSerializer)
     @action(detail=True)
     def survey(self, request: Request, pk: int) -> Response:
-        chosen = self.estimated().to_photograph(self.asked["trees"] or ADVISED_SURVEY)
-        return Response({"trees": [entry.tree.label for entry in chosen]})
+        chosen = self.worked().to_photograph(self.asked["trees"] or ADVISED_SURVEY)
+        return Response({"trees": [tree.label for tree in chosen]})
 
     @documented([answers.TreeReadiness], query=AskedSerializer)
     @action(detail=True)
     def readiness(self, request: Request, pk: int) -> Response:
-        return self.listed([tree for lot in self.estimated().lots for tree in figures.tree_readiness(lot)])
+        table = PerTree(self.worked()).table()
+        names = "tree", "scanned_on", "half_ready_on", *Stages._fields
+        trees = (dict(zip(names, row, strict=True)) for row in zip(*map(table.get, names), strict=True))
+        return self.listed([tree for tree in trees if tree["green"] is not None])
+
+    @documented(answers.Map, query=AskedSerializer)
+    @action(detail=True)
+    def map(self, request: Request, pk: int) -> HttpResponse:
+        return HttpResponse(map_of([self.get_object()], self.asked["season"]), "application/json")
+
+    @documented("text/csv", query=AskedSerializer)
+    def trees_csv(self, request: Request, pk: int) -> HttpResponse:
+        table = PerTree(self.worked()).table()
+        return csv_download(f"block-{pk}-trees.csv", [table, *zip(*table.values(), strict=True)])
 
     @documented([ForecastSerializer])
     @action(detail=True)
@@ -123,7 +140,7 @@ class Seasons(FarmViewSet):
     @action(detail=True, methods=["get", "patch"])
     def season(self, request: Request, pk: int) -> Response:
         block = self.get_object()
-        season = self.checked(AskedSerializer, request.query_params)["season"] or latest_season(block)
+        season = self.checked(AskedSerializer, request.query_params)["season"] or seasons_of(block).latest
         if request.method == "PATCH":
             return Response(
                 SeasonSerializer(describe_season(block=block, season=season, **self.checked(SeasonSerializer))).data

@@ -1,34 +1,20 @@
 """What turns fruit on the tree into kg in the crate: its weight at harvest, and the share that stays until then."""
 
 from datetime import date
-from typing import NamedTuple
 
-from django.db.models import Q, TextChoices
-from django.utils.translation import gettext_lazy as _
+from django.db.models import Q
 
 from detection.crops import CROPS
 from orchards.core.estimating import measures
 from orchards.core.estimating.measures import WEIGHT, measured
-from orchards.core.estimating.uncertain import Uncertain
+from orchards.core.ripening import Ripening
 from orchards.harvest.evidence import Evidence
+from orchards.harvest.lots import Factor, Origin
 from orchards.harvest.outcomes import outcomes
 from orchards.models import Cultivar, Forecast, WeightSample
 
+HOLDS_DAYS = 7  # a starting value with no source
 ELSEWHERE_VARIES = 0.08  # a cultivar's weight, between blocks and seasons
-
-
-class Origin(TextChoices):
-    WEIGHED = "weighed", _("weighed in this block")
-    WEIGHED_ELSEWHERE = "weighed elsewhere", _("weighed in another block or season")
-    STATED = "stated", _("your own figure")
-    STARTING = "starting value", _("starting value")
-    TAGS = "tagged panicles", _("from tagged panicles")
-    SEASONS = "earlier seasons", _("from earlier seasons")
-
-
-class Factor(NamedTuple):
-    figure: Uncertain
-    origin: Origin
 
 
 def weight_g(evidence: Evidence, cultivar: Cultivar | None) -> Factor:
@@ -81,7 +67,7 @@ def stays(evidence: Evidence, cultivar: Cultivar | None, harvest_on: date | None
 def earlier_shares(evidence: Evidence, cultivar: Cultivar | None, days_left: int | None) -> list[float]:
     """Each finished season's harvest, over its forecast from about as long before."""
     shares = []
-    for outcome in outcomes(evidence.block.farm, [evidence.block]):
+    for outcome in outcomes(evidence.block.farm, [evidence.block], with_working=True):
         forecasts = [
             one for one in outcome.forecasts if one.is_whole_block and one.before_drop_kg and not one.picked_kg
         ]
@@ -98,3 +84,12 @@ def weight_since(forecast: Forecast, evidence: Evidence, cultivar: Cultivar | No
     lots = forecast.working["cultivars"]
     then = next((lot for lot in lots if lot["cultivar"] == (cultivar and cultivar.id)), lots[0])
     return 1 if then["weight_from"] == Origin.WEIGHED else weight_g(evidence, cultivar).figure.value / then["weight_g"]
+
+
+def holds_days(cultivar: Cultivar | None, ripening: Ripening | None) -> int:
+    """That ready fruit stays good on the tree."""
+    if cultivar and cultivar.days_holding:
+        return cultivar.days_holding
+    if cultivar and cultivar.overripe_from and ripening:
+        return min(max(round((cultivar.overripe_from - cultivar.ready_from) / ripening.pace), 1), 60)
+    return HOLDS_DAYS

@@ -10,9 +10,11 @@ from orchards.api.base import FarmViewSet, OfThisFarm, csv_download
 from orchards.api.schema import documented
 from orchards.harvest import figures, plans
 from orchards.harvest.api import AskedSerializer
-from orchards.harvest.estimates import farm_estimates
 from orchards.harvest.farm_total import farm_totals
+from orchards.harvest.kept import blocks_of, farm_estimates, map_of
 from orchards.harvest.outcomes import outcomes
+from orchards.harvest.supply import weeks_of
+from orchards.harvest.todos import todos
 from orchards.models import Block, Cultivar, Farm, Role
 
 CREW_FIELDS = ["pickers", "hours_a_day", "kg_a_picker_hour", "crate_kg", "days_between_rounds"]
@@ -42,11 +44,35 @@ class FarmHarvest(FarmViewSet):
     @documented(answers.FarmEstimate, query=AskedSerializer)
     def estimate(self, request: Request) -> Response:
         season = self.checked(AskedSerializer, request.query_params)["season"]
-        return Response({"crops": list(map(figures.farm_figures, farm_totals(farm_estimates(self.farm, season))))})
+        return Response(
+            {"crops": [figures.farm_figures(total) for total in farm_totals(farm_estimates(self.farm, season))]}
+        )
+
+    @documented(answers.Map, query=AskedSerializer)
+    def map(self, request: Request) -> HttpResponse:
+        season = self.checked(AskedSerializer, request.query_params)["season"]
+        return HttpResponse(map_of(blocks_of(self.farm), season), "application/json")
 
     @documented([answers.Outcome])
     def seasons(self, request: Request) -> Response:
         return self.listed(list(map(figures.outcome_figures, outcomes(self.farm, list(self.farm.blocks.all())))))
+
+    @documented([answers.Todo])
+    def todos(self, request: Request) -> Response:
+        """What needs doing, the most pressing first."""
+        found = todos(self.farm, farm_estimates(self.farm))
+        return self.listed([{name: getattr(one, name) for name in answers.Todo.__annotations__} for one in found])
+
+    @documented([answers.Week])
+    def supply(self, request: Request) -> Response:
+        """Picked and planned, by week."""
+        weeks = weeks_of(found := farm_estimates(self.farm), plans.calendar(self.farm, found), self.farm.today())
+        return self.listed(
+            [
+                {"monday": monday, "picked_kg": week.picked_kg} | figures.ranged(week.planned, "planned_kg", "_kg", 1)
+                for monday, week in weeks.items()
+            ]
+        )
 
     @documented(answers.Plan)
     def plan(self, request: Request) -> Response:

@@ -4,57 +4,47 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
-from typing import NamedTuple
 
 from orchards.core import readiness
-from orchards.core.estimating.uncertain import Uncertain
-from orchards.harvest.estimates import Basis, Estimate, summed
-from orchards.models import Cultivar
+from orchards.harvest.estimates import Basis, Change, Estimate, OfLots
+from orchards.harvest.lots import Lot, Named
 
-
-class CultivarTotal(NamedTuple):
-    cultivar: Cultivar | None
-    fruit: Uncertain | None
-    kg: Uncertain | None
-    t_per_ha: Uncertain | None
+RECENT_DAYS = 7  # before the latest scan of the farm, for a block's change to be part of the farm's
 
 
 @dataclass(frozen=True)
-class FarmTotal:
+class CultivarTotal(OfLots):
+    cultivar: Named | None
+    lots: list[Lot]
+    area_ha: float | None
+
+
+class FarmTotal(OfLots):
     """Of one crop, in the latest season that any of its blocks was scanned."""
 
-    crop: str
-    blocks: Sequence[Estimate]
-
-    @property
-    def season(self) -> int:
-        return max(estimate.standing.season for estimate in self.blocks if estimate.trees_scanned)
-
-    @cached_property
-    def scanned(self) -> list[Estimate]:
-        season = self.season
-        return [estimate for estimate in self.blocks if estimate.standing.season == season and estimate.trees_scanned]
-
-    @cached_property
-    def in_yield(self) -> list[Estimate]:
-        return [estimate for estimate in self.scanned if estimate.kg]
-
-    @property
-    def seen(self) -> int:
-        return sum(estimate.seen for estimate in self.scanned)
-
-    @property
-    def trees_scanned(self) -> int:
-        return sum(estimate.trees_scanned for estimate in self.scanned)
-
-    @property
-    def trees(self) -> int:
-        return sum(estimate.trees for estimate in self.in_yield)
+    def __init__(self, crop: str, blocks: Sequence[Estimate]) -> None:
+        self.crop, self.blocks = crop, blocks
+        self.season = max(estimate.season for estimate in blocks if estimate.trees_scanned)
+        self.scanned = [estimate for estimate in blocks if estimate.season == self.season and estimate.trees_scanned]
+        self.in_yield = [estimate for estimate in self.scanned if estimate.kg]
+        self.lots = [lot for estimate in self.in_yield for lot in estimate.lots]
+        self.area_ha = area_of([estimate.area_ha for estimate in self.in_yield])
+        self.seen = sum(estimate.seen for estimate in self.scanned)
+        self.trees_scanned = sum(estimate.trees_scanned for estimate in self.scanned)
+        self.trees = sum(estimate.trees for estimate in self.in_yield)
 
     @property
     def scanned_on(self) -> date | None:
         return max(filter(None, (estimate.scanned_on for estimate in self.scanned)), default=None)
+
+    @property
+    def change(self) -> Change | None:
+        latest = self.scanned_on or date.min
+        recent = (one for one in self.scanned if one.scanned_on and (latest - one.scanned_on).days <= RECENT_DAYS)
+        if not (changes := [estimate.change for estimate in recent if estimate.change]):
+            return None
+        since, trees, before, now = zip(*changes, strict=True)
+        return Change(min(since), sum(trees), sum(before), sum(now))
 
     @property
     def stages(self) -> readiness.Stages:
@@ -70,51 +60,20 @@ class FarmTotal:
         return sum(estimate.is_whole_block for estimate in self.in_yield) == len(self.blocks)
 
     @property
-    def is_before_drop(self) -> bool:
-        return any(estimate.is_before_drop for estimate in self.in_yield)
-
-    @property
-    def fruit(self) -> Uncertain | None:
-        return summed(estimate.fruit for estimate in self.in_yield)
-
-    @cached_property
-    def kg(self) -> Uncertain | None:
-        return summed(estimate.kg for estimate in self.in_yield)
-
-    @property
-    def picked_kg(self) -> float:
-        return sum(estimate.picked_kg for estimate in self.in_yield)
-
-    @property
-    def remaining_kg(self) -> float | None:
-        return max(self.kg.value - self.picked_kg, 0) if self.kg else None
-
-    @property
-    def t_per_ha(self) -> Uncertain | None:
-        return per_ha(self.kg, [estimate.area_ha for estimate in self.in_yield])
-
-    @property
     def cultivars(self) -> list[CultivarTotal]:
         """A cultivar's area is its share of each block's trees."""
         lots, areas_ha = defaultdict(list), defaultdict(list)
         for estimate in self.in_yield:
             for lot in estimate.lots:
                 lots[lot.cultivar].append(lot)
-                area_ha = estimate.area_ha
-                areas_ha[lot.cultivar].append(area_ha and area_ha * len(lot.trees) / len(estimate.evidence.trees))
-        kg = {cultivar: summed(lot.kg for lot in some) for cultivar, some in lots.items()}
-        return [
-            CultivarTotal(
-                cultivar, summed(lot.fruit for lot in some), kg[cultivar], per_ha(kg[cultivar], areas_ha[cultivar])
-            )
-            for cultivar, some in lots.items()
-        ]
+                areas_ha[lot.cultivar].append(estimate.area_ha and estimate.area_ha * lot.share_of_trees)
+        return [CultivarTotal(cultivar, some, area_of(areas_ha[cultivar])) for cultivar, some in lots.items()]
 
 
-def per_ha(kg: Uncertain | None, areas_ha: Sequence[float | None]) -> Uncertain | None:
-    return kg * (0.001 / sum(filter(None, areas_ha))) if kg and all(areas_ha) else None
+def area_of(parts_ha: Sequence[float | None]) -> float | None:
+    return sum(filter(None, parts_ha)) if all(parts_ha) else None
 
 
 def farm_totals(estimates: Sequence[Estimate]) -> list[FarmTotal]:
-    crops = sorted({estimate.block.crop for estimate in estimates if estimate.trees_scanned})
-    return [FarmTotal(crop, [estimate for estimate in estimates if estimate.block.crop == crop]) for crop in crops]
+    crops = sorted({estimate.crop for estimate in estimates if estimate.trees_scanned})
+    return [FarmTotal(crop, [estimate for estimate in estimates if estimate.crop == crop]) for crop in crops]

@@ -1,20 +1,15 @@
 """Estimates as plain values: what the API answers, and what a forecast freezes."""
 
-from collections.abc import Iterator
-from datetime import date
 from typing import Any
-
-import numpy as np
 
 from orchards.core.estimating.measures import DROP, WEIGHT
 from orchards.core.estimating.totals import CALIBRATION, UNSCANNED
 from orchards.core.estimating.uncertain import Uncertain
-from orchards.harvest.estimates import MORE, Estimate
-from orchards.harvest.farm_total import CultivarTotal, FarmTotal
-from orchards.harvest.lots import Lot
+from orchards.harvest.estimates import MORE, Estimate, OfLots
+from orchards.harvest.farm_total import FarmTotal
+from orchards.harvest.lots import Lot, Named
 from orchards.harvest.outcomes import Outcome
 from orchards.harvest.plans import Calendar
-from orchards.models import Block, Cultivar
 
 
 def ranged(figure: Uncertain | None, name: str, ends: str, decimals: int | None) -> dict[str, float | None]:
@@ -23,7 +18,7 @@ def ranged(figure: Uncertain | None, name: str, ends: str, decimals: int | None)
     return {key: None if value is None else round(value, decimals) for key, value in zip(names, values, strict=True)}
 
 
-def yield_of(of: Estimate | FarmTotal | CultivarTotal | Lot) -> dict[str, Any]:
+def yield_of(of: OfLots | Lot) -> dict[str, Any]:
     per_ha = {} if isinstance(of, Lot) else ranged(of.t_per_ha, "t_per_ha", "_t_per_ha", 2)
     return ranged(of.fruit, "fruit", "", None) | ranged(of.kg, "kg", "_kg", 3) | per_ha
 
@@ -40,6 +35,7 @@ def summary_of(of: Estimate | FarmTotal) -> dict[str, Any]:
         "remaining_kg": of.remaining_kg and round(of.remaining_kg, 3),
         "errors": errors_of(of.kg),
         "stages": of.stages._asdict(),
+        "change": of.change and of.change._asdict() | {"since": str(of.change.since)},
     }
 
 
@@ -50,7 +46,7 @@ def errors_of(kg: Uncertain | None) -> dict[str, float] | None:
 
 
 def lot_figures(lot: Lot) -> dict[str, Any]:
-    window = lot.colouring.window
+    window = lot.window
     return yield_of(lot) | {
         "cultivar": lot.cultivar and lot.cultivar.id,
         "weight_g": round(lot.weight_g.figure.value, 3),
@@ -59,44 +55,29 @@ def lot_figures(lot: Lot) -> dict[str, Any]:
         "stays_from": lot.stays and lot.stays.origin,
         "picked_kg": round(lot.picked_kg, 3),
         "stages": lot.stages._asdict(),
-        "stages_corrected": bool(lot.colouring.tally),
+        "stages_corrected": bool(lot.tally),
         "harvest": window and {name: str(value) for name, value in window._asdict().items()},
-        "scans": [
-            {"day": str(one.day), **lot.colouring.stages_of(one.counts)._asdict()} for one in lot.colouring.rounds
-        ],
+        "scans": [{"day": str(day), **stages._asdict()} for day, stages in lot.rounds],
     }
-
-
-def tree_readiness(lot: Lot) -> Iterator[dict[str, Any]]:
-    days = {tree: date.fromordinal(round(day)) for tree, [day] in lot.colouring.days_ready([0.5]).items()}
-    for entry in lot.trees:
-        if entry.current:
-            dates = {"scanned_on": lot.evidence.day_of(entry.current), "half_ready_on": days.get(entry.tree.id)}
-            yield {
-                "tree": entry.tree.label,
-                **dates,
-                **lot.colouring.stages_of(np.array(entry.current.ripeness))._asdict(),
-            }
 
 
 def block_figures(estimate: Estimate) -> dict[str, Any]:
     now, later = estimate.margins or (None, None)
-    unused = [
-        {"id": pair.hand.id, "reason": str(pair.unused.label)} for pair in estimate.evidence.hand_counts if pair.unused
-    ]
+    unused = [{"id": pair.id, "reason": str(pair.unused.label)} for pair in estimate.hand_counts if pair.unused]
     return summary_of(estimate) | {
         "block": estimate.block.id,
-        "season": estimate.standing.season,
+        "season": estimate.season,
         "seen_kg": round(estimate.seen_kg, 3),
         "whole_block": estimate.is_whole_block,
         "is_finished": estimate.is_finished,
         "factor": estimate.factor and round(estimate.factor, 6),
-        "hand_counts": len(estimate.sample),
-        "shares_calibration_with": [one.block.id for one in estimate.group if one is not estimate.evidence],
+        "hand_counts": estimate.sample_size,
+        "shares_calibration_with": [one.id for one in estimate.group if one != estimate.block],
         "unused_hand_counts": unused,
         "likely_slips": estimate.likely_slips,
         "more_counts": now and later and {"counts": MORE, "margin_now": round(now, 3), "margin_then": round(later, 3)},
-        "trees_to_count": [entry.tree.label for entry in estimate.trees_to_count],
+        "trees_to_count": [tree.label for tree in estimate.trees_to_count],
+        "rows_missed": estimate.rows_missed,
         "cultivars": list(map(lot_figures, estimate.lots)),
     }
 
@@ -124,7 +105,7 @@ def outcome_figures(outcome: Outcome) -> dict[str, Any]:
 
 
 def plan_figures(plan: Calendar) -> dict[str, Any]:
-    def named(block: Block, cultivar: Cultivar | None) -> dict[str, Any]:
+    def named(block: Named, cultivar: Named | None) -> dict[str, Any]:
         return {"block": block.id, "cultivar": cultivar and cultivar.id}
 
     days = [
@@ -135,6 +116,6 @@ def plan_figures(plan: Calendar) -> dict[str, Any]:
         | {"picks": [line._asdict() | named(line.block, line.cultivar) for line in day.lines]}
         for day in plan.days
     ]
-    lots = [named(lot.evidence.block, lot.cultivar) | {"kg": kg, "overripe_kg": lost} for lot, kg, lost in plan.lots]
-    left_out = [named(lot.evidence.block, lot.cultivar) | {"reason": why} for lot, why in plan.left_out]
+    lots = [named(lot.block, lot.cultivar) | {"kg": kg, "overripe_kg": lost} for lot, kg, lost in plan.lots]
+    left_out = [named(lot.block, lot.cultivar) | {"reason": why} for lot, why in plan.left_out]
     return {"days": days, "lots": lots, "left_out": left_out, "overripe_kg": plan.overripe_kg}

@@ -8,9 +8,10 @@ from django.utils.translation import gettext as _
 
 from orchards.core.estimating import measures
 from orchards.errors import Refused
-from orchards.harvest.measurements import changed, require_past, require_weight
+from orchards.harvest.measurements import require_past, require_weight
 from orchards.harvest.models import MOST_FRUIT
 from orchards.models import Block, HandCount
+from orchards.register.revisions import changed
 from orchards.register.trees import tree_named
 
 LEAST_M2, MOST_M2 = 0.005, 1000
@@ -74,6 +75,7 @@ def worked_out(block: Block, method: Method, **given: Any) -> tuple[float, float
     return measures.by_quadrat(**given) if method == Method.QUADRAT else (given["fruit"], 0)
 
 
+@transaction.atomic
 def remove_hand_count(*, count: HandCount) -> None:
     count.set_deleted(True)
     changed(count.tree.block)

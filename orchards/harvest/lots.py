@@ -1,56 +1,108 @@
 """A lot is one cultivar in one block: what is weighed, watched and picked together."""
 
+import math
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
+from typing import NamedTuple, Self
 
-import numpy as np
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
 
-from orchards.core import readiness
 from orchards.core.estimating.uncertain import Uncertain
-from orchards.counting.standing import TreeStanding
-from orchards.harvest import factors
-from orchards.harvest.colouring import Colouring
-from orchards.harvest.evidence import Evidence
-from orchards.models import Cultivar, Pick
+from orchards.core.readiness import Stages
+from orchards.core.ripening import Method, Ripening
+
+METHODS = {
+    Method.SCANS: _("from repeated scans"),
+    Method.ONE_SCAN: _("from one scan"),
+    Method.BLOOM: _("from the bloom date"),
+}
+
+
+class Named(NamedTuple):
+    """A block or a cultivar."""
+
+    id: int
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Origin(TextChoices):
+    WEIGHED = "weighed", _("weighed in this block")
+    WEIGHED_ELSEWHERE = "weighed elsewhere", _("weighed in another block or season")
+    STATED = "stated", _("your own figure")
+    STARTING = "starting value", _("starting value")
+    TAGS = "tagged panicles", _("from tagged panicles")
+    SEASONS = "earlier seasons", _("from earlier seasons")
+
+
+class Factor(NamedTuple):
+    figure: Uncertain
+    origin: Origin
+
+
+class Window(NamedTuple):
+    """Of the day on which half the fruit is ready."""
+
+    day: date
+    earliest: date
+    latest: date
+    method: Method
+
+    @classmethod
+    def of(cls, ripening: Ripening) -> Self:
+        earliest, latest = math.floor(ripening.window[0]), math.ceil(ripening.window[1])
+        day = date.fromordinal(round(ripening.day))
+        return cls(day, date.fromordinal(earliest), date.fromordinal(latest), ripening.method)
+
+    @property
+    def label(self) -> str:
+        return str(METHODS[self.method])
+
+
+class Picked(NamedTuple):
+    """A lot's share of a pick."""
+
+    day: date
+    kg: float
+    is_last: bool
+    is_since_scan: bool
 
 
 @dataclass(frozen=True)
 class Lot:
-    evidence: Evidence
-    cultivar: Cultivar | None
-    trees: list[TreeStanding]
+    block: Named
+    cultivar: Named | None
+    is_of_whole_block: bool  # or only of the trees photographed
+    share_of_trees: float
     scanned_fruit: Uncertain | None  # that hung when it was scanned; None until it is calibrated
-    picks: list[tuple[Pick, float]]  # each with this lot's kg of it
+    weight_g: Factor
+    stays: Factor | None
+    picks: list[Picked]
+    stages: Stages
+    rounds: list[tuple[date, Stages]]
+    tally: int | None  # the id of the one that corrects its stages
+    ripening: Ripening | None
+    holds_days: int  # that its ready fruit stays good on the tree
 
     @cached_property
-    def colouring(self) -> Colouring:
-        return Colouring(self.evidence, self.cultivar, self.trees)
-
-    @cached_property
-    def stages(self) -> readiness.Stages:
-        counts = [entry.current.ripeness for entry in self.trees if entry.current]
-        return self.colouring.stages_of(np.sum(counts, 0)) if self.colouring.rounds else readiness.Stages()
-
-    @cached_property
-    def weight_g(self) -> factors.Factor:
-        return factors.weight_g(self.evidence, self.cultivar)
-
-    @cached_property
-    def stays(self) -> factors.Factor | None:
-        return factors.stays(self.evidence, self.cultivar, self.colouring.window and self.colouring.window.day)
+    def window(self) -> Window | None:
+        return self.ripening and Window.of(self.ripening)
 
     @property
     def picked_kg(self) -> float:
-        return sum(kg for _, kg in self.picks)
+        return sum(pick.kg for pick in self.picks)
 
     @property
     def picked_since_scan_kg(self) -> float:
-        earlier = self.evidence.picks[: self.evidence.picks_before_scan]
-        return sum(kg for pick, kg in self.picks if pick not in earlier)
+        return sum(pick.kg for pick in self.picks if pick.is_since_scan)
 
     @property
     def is_finished(self) -> bool:
-        return bool(self.picks) and self.picks[-1][0].is_last
+        return bool(self.picks) and self.picks[-1].is_last
 
     @cached_property
     def before_drop_kg(self) -> Uncertain | None:

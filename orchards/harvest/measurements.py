@@ -4,21 +4,23 @@ from datetime import date
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from detection.crops import CROPS
 from orchards.errors import Refused
 from orchards.harvest.models import Measurement
 from orchards.models import Block, BlockSeason, ColourTally, TagCount, WeightSample
+from orchards.register.revisions import changed, revise
 
 LIGHTEST, HEAVIEST, LIGHTEST_MATURE = 0.005, 6, 0.15  # times the crop's usual weight
 
 
-def changed(block: Block) -> None:
-    """A worker will freeze a new forecast, also for the blocks that share its calibration."""
-    peers = Q(calibration_group__iexact=block.calibration_group) & ~Q(calibration_group="")
-    Block.objects.filter(Q(id=block.id) | peers, farm=block.farm_id).update(forecast_is_due=True)
+def measured(entry: Measurement) -> None:
+    """Other blocks may borrow a weight."""
+    if isinstance(entry, WeightSample):
+        revise(entry.block.farm.blocks.filter(crop=entry.block.crop))
+    else:
+        changed(entry.block)
 
 
 def require_past(block: Block, day: date, field: str) -> date:
@@ -53,13 +55,14 @@ def record(*, entry: Measurement) -> Measurement:
                 _("Give both counts of each panicle, in the same order. Fruit can only have dropped."), "after"
             )
     entry.save()
-    changed(entry.block)
+    measured(entry)
     return entry
 
 
+@transaction.atomic
 def remove(*, entry: Measurement) -> None:
     entry.set_deleted(True)
-    changed(entry.block)
+    measured(entry)
 
 
 @transaction.atomic

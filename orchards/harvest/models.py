@@ -73,7 +73,7 @@ class TagCount(Measurement):
 
 
 class Pick(Measurement):
-    weight_kg = models.FloatField(_("kg picked"), validators=between(0, 1e7))
+    weight_kg = models.FloatField(_("weight picked"), validators=between(0, 1e7))
     is_last = models.BooleanField(_("nothing is left to pick"), default=False)
 
     class Meta(Measurement.Meta):
@@ -101,7 +101,7 @@ class FixedPick(Record):
     block = models.ForeignKey(Block, models.CASCADE, related_name="fixed_picks")
     cultivar = models.ForeignKey(Cultivar, models.RESTRICT, null=True, blank=True)
     day = models.DateField(_("day"))
-    weight_kg = models.FloatField(_("kg"), validators=between(0, 1e7))
+    weight_kg = models.FloatField(validators=between(0, 1e7))
 
     class Meta:
         constraints = [
@@ -134,9 +134,24 @@ class Forecast(Record):
     before_drop_kg = models.FloatField()
     picked_kg = models.FloatField()
     is_whole_block = models.BooleanField()
+    is_before_drop = models.BooleanField()
+    cultivars = ArrayField(models.BigIntegerField(null=True))
     harvest_on = models.DateField(null=True)
     working = models.JSONField()
 
     class Meta:
         ordering = ["made_on"]
         constraints = [models.UniqueConstraint(fields=["block", "season", "made_on"], name="one_forecast_a_day")]
+
+
+class Kept(models.Model):
+    """Figures that can be worked out again. They hold while their stamp is their block's."""
+
+    block = models.ForeignKey(Block, models.CASCADE, related_name="+")
+    season = models.PositiveSmallIntegerField()  # 0 for the latest
+    form = models.CharField(max_length=16)
+    stamp = models.TextField()
+    packed = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["block", "season", "form"], name="kept_once")]

@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
     def is_finished(self) -> bool:
         """Every cultivar that was forecast or picked has had its last pick."""
         last = {pick.cultivar_id: pick.is_last for pick in self.picks}
-        grown = {lot["cultivar"] for forecast in self.forecasts[-1:] for lot in forecast.working["cultivars"]}
+        grown = {cultivar for forecast in self.forecasts[-1:] for cultivar in forecast.cultivars}
         if self.picks and self.picks[-1].is_last and (not self.picks[-1].cultivar_id or len(grown) == 1):
             return True
         return bool(last) and all(last.get(cultivar) for cultivar in grown or last)
@@ -59,10 +59,12 @@ class Outcome(NamedTuple):
         return None
 
 
-def outcomes(farm: Farm, blocks: list[Block]) -> list[Outcome]:
+def outcomes(farm: Farm, blocks: list[Block], *, with_working: bool = False) -> list[Outcome]:
     """The latest season first."""
     forecasts, picks = defaultdict(list), defaultdict(list)
-    for forecast in Forecast.objects.filter(block__in=blocks):
+    for forecast in Forecast.objects.filter(block__in=blocks).defer(
+        *([] if with_working else ["working"]), "created_at", "updated_at"
+    ):
         forecasts[forecast.season, forecast.block_id].append(forecast)
     for pick in Pick.objects.filter(block__in=blocks):
         picks[farm.season_of(pick.day), pick.block_id].append(pick)

@@ -1,15 +1,17 @@
 """Setting each hand count beside the camera's count of the same tree."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from detection.crops import CROPS
-from orchards.core.scans import Scan
+from orchards.core.scans import NONE
 from orchards.models import HandCount
+from orchards.register.listing import Spot
 
 if TYPE_CHECKING:
     from orchards.harvest.evidence import Evidence
@@ -22,10 +24,16 @@ class Unused(TextChoices):
 
 
 class Pair(NamedTuple):
-    hand: HandCount
-    scan: Scan | None
-    is_current: bool = False  # whether that scan is the one that the estimate uses
-    unused: Unused | None = None
+    id: int  # the hand count's
+    tree: Spot
+    counted_on: date
+    method: HandCount.Method
+    fruit: int
+    variance: float
+    section_m2: float | None
+    camera: int | None = None
+    is_current: bool = False  # whether its scan is the one that the estimate uses
+    unused: Unused | None = Unused.NO_SCAN
 
     def set_aside(self) -> "Pair":
         return self._replace(unused=Unused.SUPERSEDED)
@@ -33,26 +41,29 @@ class Pair(NamedTuple):
 
 def pairs(evidence: "Evidence") -> Iterator[Pair]:
     """Every hand count of the season, with the nearest scan of the usual kind. One a tree is used."""
-    block, (start, end) = evidence.block, evidence.season_days
-    most_days, entries = CROPS[block.crop].count_holds_days, {entry.tree.id: entry for entry in evidence.trees}
-    counts = HandCount.objects.filter(tree__block=block, tree__deleted_at=None).select_related("tree")
-    paired = set()
-    for count in counts.filter(counted_on__range=(start - timedelta(most_days), end + timedelta(most_days))).order_by(
-        "-counted_on", "id"
-    ):
-        current, picks = evidence.scans.get(count.tree_id), evidence.picks_before(count.counted_on)
-        candidates = [
-            (abs((evidence.day_of(scan) - count.counted_on).days), scan)
-            for scan in (entries[count.tree_id].scans if count.tree_id in entries else [])
-            if scan.kind == evidence.kind
-            and (scan.finished or scan is current)
-            and evidence.picks_before(evidence.day_of(scan)) == picks
-        ]
-        if not candidates:
-            yield Pair(count, None, unused=Unused.NO_SCAN)
+    (start, end), trees, scans = evidence.season_days, evidence.standing.trees, evidence.standing.scans
+    holds = timedelta(CROPS[evidence.block.crop].count_holds_days)
+    of_season = HandCount.objects.filter(tree__block=evidence.block, counted_on__range=(start - holds, end + holds))
+    counts, paired = list(of_season.order_by("-counted_on", "id")), set()
+    numbers = trees.numbers_of(np.array([count.tree_id for count in counts], int))
+    for count, tree in zip(counts, numbers.tolist(), strict=True):
+        if tree == NONE:
             continue
-        days, nearest = min(reversed(candidates), key=lambda candidate: candidate[0])
-        unused = Unused.TOO_FAR if days > most_days else Unused.SUPERSEDED if count.tree_id in paired else None
-        if not unused:
-            paired.add(count.tree_id)
-        yield Pair(count, nearest, nearest is current, unused)
+        measured = HandCount.Method(count.method), count.fruit, count.variance, count.measurements.get("section_m2")
+        pair, day = Pair(count.id, trees.spot(tree), count.counted_on, *measured), count.counted_on.toordinal()
+        candidates = [
+            (abs(int(scans.day[scan]) - day), scan)
+            for scan in range(*np.searchsorted(scans.tree, [tree, tree + 1]))
+            if evidence.is_covered[tree]
+            and scans.kind[scan] == evidence.kind
+            and (scans.finished[scan] or scan == evidence.scans[tree])
+            and evidence.picks_before_scans[scan] == evidence.picks_before(day)
+        ]
+        if candidates:
+            days, nearest = min(reversed(candidates), key=lambda candidate: candidate[0])
+            unused = Unused.TOO_FAR if days > holds.days else Unused.SUPERSEDED if tree in paired else None
+            if not unused:
+                paired.add(tree)
+            is_current = bool(nearest == evidence.scans[tree])
+            pair = pair._replace(camera=int(scans.fruit[nearest]), is_current=is_current, unused=unused)
+        yield pair

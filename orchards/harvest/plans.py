@@ -12,15 +12,13 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from detection.crops import CROPS
 from orchards.core import planning
 from orchards.errors import Refused
 from orchards.harvest.estimates import Estimate
-from orchards.harvest.lots import Lot
+from orchards.harvest.lots import Lot, Named
 from orchards.models import Block, CrewDay, Cultivar, Farm, FixedPick
 
 DAYS_AHEAD, STALE_AFTER_DAYS = 150, 45
-HOLDS_DAYS = 7  # a starting value with no source
 
 
 class LeftOut(TextChoices):
@@ -30,8 +28,8 @@ class LeftOut(TextChoices):
 
 class Line(NamedTuple):
     day: date
-    block: Block
-    cultivar: Cultivar | None
+    block: Named
+    cultivar: Named | None
     round: int
     kg: float
     pickers: int
@@ -77,8 +75,8 @@ class Calendar(NamedTuple):
 
 def calendar(farm: Farm, estimates: Sequence[Estimate]) -> Calendar:
     today, lots, left_out = farm.today(), list[Lot](), []
-    for lot in (lot for one in estimates if CROPS[one.block.crop].is_fruit for lot in one.lots if not lot.is_finished):
-        window = lot.colouring.window
+    for lot in (lot for one in estimates if one.is_fruit for lot in one.lots if not lot.is_finished):
+        window = lot.window
         if window and (today - window.latest).days > STALE_AFTER_DAYS:
             continue
         if lot.remaining_kg is None or not window:
@@ -88,7 +86,7 @@ def calendar(farm: Farm, estimates: Sequence[Estimate]) -> Calendar:
     days, picker_kg = [today + timedelta(n) for n in range(DAYS_AHEAD)], farm.hours_a_day * farm.kg_a_picker_hour
     others = dict(farm.crew_days.values_list("day", "pickers"))
     crews = [others.get(day, farm.pickers) for day in days]
-    numbers = {(lot.evidence.block.id, lot.cultivar and lot.cultivar.id): number for number, lot in enumerate(lots)}
+    numbers = {(lot.block.id, lot.cultivar and lot.cultivar.id): number for number, lot in enumerate(lots)}
     fixed = {
         ((pick.day - today).days, numbers[pick.block_id, pick.cultivar_id]): pick.weight_kg
         for pick in FixedPick.objects.filter(block__farm=farm)
@@ -96,7 +94,7 @@ def calendar(farm: Farm, estimates: Sequence[Estimate]) -> Calendar:
         and not was_picked(lots[numbers[pick.block_id, pick.cultivar_id]], pick.day)
     }
     limits_kg = np.array([np.inf if crew is None else crew * picker_kg for crew in crews])
-    limits_kg[0] -= sum(pick.weight_kg for one in estimates for pick in one.evidence.picks if pick.day == today)
+    limits_kg[0] -= sum(pick.kg for one in estimates for lot in one.lots for pick in lot.picks if pick.day == today)
     plan = planning.plan([as_planned(lot, today) for lot in lots], limits_kg, farm.days_between_rounds, fixed)
 
     def pickers(kg: float) -> int:
@@ -105,16 +103,13 @@ def calendar(farm: Farm, estimates: Sequence[Estimate]) -> Calendar:
     lines, planned_kg = defaultdict(list), np.zeros(len(lots))
     for day, number, round_, kg, is_fixed, short_kg in plan.picks:
         lot, needs = lots[number], (pickers(kg), math.ceil(kg / farm.crate_kg - 1e-6))
-        lines[day].append(Line(days[day], lot.evidence.block, lot.cultivar, round_, kg, *needs, is_fixed, short_kg))
+        lines[day].append(Line(days[day], lot.block, lot.cultivar, round_, kg, *needs, is_fixed, short_kg))
         planned_kg[number] += kg - short_kg
-    listed = []
+    listed, remaining_kg = [], np.array([lot.remaining_kg for lot in lots], float)
+    is_lost = plan.overripe_kg > planning.WORTH_SAVING * remaining_kg[:, None]
     for number, (when, crew) in enumerate(zip(days, crews, strict=True)):
         kg = sum(line.kg for line in lines[number])
-        lost = [
-            (lot, kg)
-            for lot, kg in zip(lots, plan.overripe_kg[:, number].tolist(), strict=True)
-            if kg > planning.WORTH_SAVING * (lot.remaining_kg or 0)
-        ]
+        lost = [(lots[n], float(plan.overripe_kg[n, number])) for n in np.flatnonzero(is_lost[:, number])]
         if lines[number] or lost or when in others:
             listed.append(Day(when, lines[number], kg, pickers(kg), crew, lost))
     return Calendar(
@@ -123,20 +118,16 @@ def calendar(farm: Farm, estimates: Sequence[Estimate]) -> Calendar:
 
 
 def was_picked(lot: Lot, day: date) -> bool:
-    return any(pick.day == day for pick, _ in lot.picks)
+    return any(pick.day == day for pick in lot.picks)
 
 
 def as_planned(lot: Lot, today: date) -> planning.Lot:
     """Picks since the scan took the ripest fruit. What came ready too long ago is over-ripe from today."""
-    ripening, cultivar, holds = lot.colouring.ripening, lot.cultivar, HOLDS_DAYS
+    ripening, holds = lot.ripening, lot.holds_days
     assert ripening and lot.remaining_kg is not None
-    if cultivar and cultivar.days_holding:
-        holds = cultivar.days_holding
-    elif cultivar and cultivar.overripe_from:
-        holds = int(np.clip(round((cultivar.overripe_from - cultivar.ready_from) / ripening.pace), 1, 60))
     shares = ripening.share_ready(today.toordinal() + np.arange(-holds, DAYS_AHEAD + 1))
     ready_kg = np.maximum(shares * (lot.remaining_kg + lot.picked_since_scan_kg) - lot.picked_since_scan_kg, 0)
-    picked = sorted({(pick.day - today).days for pick, _ in lot.picks})
+    picked = sorted({(pick.day - today).days for pick in lot.picks})
     rounds = len(picked) - sum(later - earlier == 1 for earlier, later in pairwise(picked))
     return planning.Lot(np.diff(ready_kg, prepend=0), holds, picked[-1] if picked else None, rounds)
 
@@ -144,9 +135,9 @@ def as_planned(lot: Lot, today: date) -> planning.Lot:
 def fix_pick(*, block: Block, day: date, weight_kg: float | None, cultivar: Cultivar | None = None) -> None:
     """With no weight, the day is planned for it again. With no cultivar, the block's own is meant."""
     require_ahead(block.farm, day)
-    grown = {one or block.cultivar_id for one in block.trees.values_list("cultivar", flat=True).distinct()} or {
-        block.cultivar_id
-    }
+    grown = {
+        one or block.cultivar_id for one in block.trees.order_by().values_list("cultivar", flat=True).distinct()
+    } or {block.cultivar_id}
     meant = cultivar.id if cultivar else next(iter(grown)) if len(grown) == 1 else block.cultivar_id
     if meant not in grown:
         raise Refused(_("Give one of the cultivars that the block grows."), "cultivar")
@@ -173,9 +164,9 @@ def require_ahead(farm: Farm, day: date) -> None:
 def as_rows(plan: Calendar) -> Iterator[list[Any]]:
     yield ["day", "block", "cultivar", "round", "kg", "pickers", "crates", "overripe_kg"]
     for day in plan.days:
-        rows: dict[tuple[Block, Cultivar | None], list[Any]] = defaultdict(lambda: [None, 0, 0, 0, 0])
+        rows: dict[tuple[Named, Named | None], list[Any]] = defaultdict(lambda: [None, 0, 0, 0, 0])
         for line in day.lines:
             rows[line.block, line.cultivar][:4] = line.round, round(line.kg), line.pickers, line.crates
         for lot, kg in day.overripe:
-            rows[lot.evidence.block, lot.cultivar][4] = round(kg)
+            rows[lot.block, lot.cultivar][4] = round(kg)
         yield from ([day.day, block.name, str(cultivar or ""), *row] for (block, cultivar), row in rows.items())

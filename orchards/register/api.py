@@ -2,9 +2,7 @@ from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
-from django.http import HttpResponse
 from django.utils.translation import gettext as _
-from natsort import natsorted
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -12,12 +10,13 @@ from rest_framework.response import Response
 from shapely.geometry import mapping
 
 from orchards.api import answers
-from orchards.api.base import FarmViewSet, OfThisFarm, csv_download
+from orchards.api.base import FarmViewSet, OfThisFarm
 from orchards.api.schema import documented
 from orchards.core.earth import usual_spacing_m
-from orchards.counting.standing import standing
+from orchards.deleting.services import delete_block
 from orchards.models import Block, Cultivar, Role, Tree
 from orchards.register import importing
+from orchards.register.blocks import save_block
 from orchards.register.cultivars import save_cultivar
 
 
@@ -80,7 +79,7 @@ class BlockSerializer(serializers.ModelSerializer[Block]):
 class TreeSerializer(serializers.ModelSerializer[Tree]):
     class Meta:
         model = Tree
-        fields = ["label", "row", "position", "lat", "lon", "status", "cultivar", "updated_at"]
+        fields = ["id", "label", "row", "position", "lat", "lon", "status", "cultivar", "updated_at"]
 
 
 class RegisterSerializer(serializers.Serializer[Any]):
@@ -145,7 +144,12 @@ class Cultivars(
 
 
 class Blocks(
-    mixins.CreateModelMixin, mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.UpdateModelMixin, FarmViewSet
+    mixins.DestroyModelMixin,
+    mixins.CreateModelMixin,
+    mixins.ListModelMixin,
+    mixins.RetrieveModelMixin,
+    mixins.UpdateModelMixin,
+    FarmViewSet,
 ):
     serializer_class = BlockSerializer
     for_devices = "list", "retrieve"
@@ -159,7 +163,10 @@ class Blocks(
         serializer.save(farm=self.farm)
 
     def perform_update(self, serializer: Any) -> None:
-        serializer.save(forecast_is_due=True)
+        save_block(block=serializer.instance, **serializer.validated_data)
+
+    def perform_destroy(self, instance: Block) -> None:
+        delete_block(block=instance)
 
     @documented([TreeSerializer])
     @action(detail=True)
@@ -183,18 +190,3 @@ class Blocks(
     def layout(self, request: Request, pk: str) -> Response:
         block, asked = self.get_object(), self.checked(LayoutSerializer)
         return Response(described(importing.lay_out_block(block=block, **asked), asked["preview"]))
-
-    @documented("text/csv")
-    def trees_csv(self, request: Request, pk: int) -> HttpResponse:
-        return trees_csv(self.get_object())
-
-
-def trees_csv(block: Block) -> HttpResponse:
-    """Each tree with its current count. A tree that was not scanned has empty cells, not zeros."""
-    headings = "tree row position latitude longitude camera_count green turning ready overripe scanned_on"
-    rows: list[list[Any]] = [[*headings.split(), "status"]]
-    for entry in natsorted(standing(block).trees, key=lambda entry: entry.tree.label):
-        tree, scan = entry.tree, entry.current
-        counts = [scan.fruit, *entry.stages, block.farm.day_of(scan.captured_at)] if scan else [None] * 6
-        rows.append([tree.label, tree.row, tree.position, tree.lat, tree.lon, *counts, tree.status])
-    return csv_download(f"block-{block.id}-trees.csv", rows)

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from orchards.errors import Refused
 from orchards.models import Cultivar
+from orchards.register.revisions import revise
 
 
+@transaction.atomic
 def save_cultivar(*, cultivar: Cultivar, **changes: Any) -> None:
     if cultivar.id and changes.get("crop", cultivar.crop) != cultivar.crop:
         raise Refused(_("A cultivar's crop can't be changed. Add another cultivar."), "crop")
@@ -20,4 +23,4 @@ def save_cultivar(*, cultivar: Cultivar, **changes: Any) -> None:
     if cultivar.overripe_from is not None and cultivar.overripe_from <= cultivar.ready_from:
         raise Refused(_("Fruit must be ready before it is over-ripe."), "overripe_from")
     cultivar.save()
-    cultivar.farm.blocks.filter(crop=cultivar.crop).update(forecast_is_due=True)
+    revise(cultivar.farm.blocks.filter(crop=cultivar.crop))

@@ -18,6 +18,7 @@ from orchards.counting.steps import place_season_again
 from orchards.counting.tasks import wake_workers
 from orchards.errors import Refused
 from orchards.models import Block, Cultivar, Tree
+from orchards.register import revisions
 
 FIELDS = ["label", "row", "position", "lat", "lon", "status", "status_season", "cultivar"]
 SAME_SPOT_DECIMALS = 6  # of a degree: about 10 cm
@@ -103,7 +104,8 @@ def cultivars_for(block: Block, register: Register) -> dict[str, Cultivar]:
 
 @transaction.atomic
 def import_register(*, block: Block, register: Register, remove_absent: bool = False) -> Changes:
-    Block.objects.select_for_update(no_key=True).get(id=block.id)
+    place_season_again(block.farm, block.farm.runs.filter(Q(block=block) | Q(block=None)))
+    revisions.changed(block)  # which also makes a second import wait
     changes = changes_to(block, register)
     Cultivar.objects.bulk_create(changes.new_cultivars)
     if remove_absent and changes.trees:
@@ -113,8 +115,7 @@ def import_register(*, block: Block, register: Register, remove_absent: bool = F
         changes.trees, 2000, update_conflicts=True, unique_fields=["id"], update_fields=[*FIELDS, "updated_at"]
     )
     boundary = shapely.geometry.mapping(register.boundary) if register.boundary else block.boundary
-    block.change(boundary=boundary, forecast_is_due=True, has_register=block.has_register or bool(changes.trees))
-    place_season_again(block.farm, block.farm.runs.filter(Q(block=block) | Q(block=None)))
+    block.change(boundary=boundary, has_register=block.has_register or bool(changes.trees))
     transaction.on_commit(wake_workers)
     return changes
 

@@ -1,7 +1,9 @@
 import re
+import uuid
 
 import shapely
 from django.db import models
+from django.db.models.functions import Lower
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -72,9 +74,10 @@ class Block(Deletable):
     row_direction_deg = models.FloatField(null=True, blank=True)  # clockwise from north; side `a` is on its left
     row_spacing_m = models.FloatField(null=True, blank=True)
     tree_spacing_m = models.FloatField(null=True, blank=True)
-    stated_area_ha = models.FloatField(_("area, ha"), null=True, blank=True, validators=between(0.001, 10_000))
+    stated_area_ha = models.FloatField(_("area"), null=True, blank=True, validators=between(0.001, 10_000))
     calibration_group = models.CharField(_("calibration group"), max_length=200, blank=True)  # shares hand counts
-    forecast_is_due = models.BooleanField(default=False, editable=False)  # something that it rests on has changed
+    revision = models.UUIDField(default=uuid.uuid4, editable=False)  # new whenever its figures may have changed
+    forecast_is_due = models.BooleanField(default=False, editable=False)
 
     class Meta:
         ordering = ["name", "id"]
@@ -83,8 +86,18 @@ class Block(Deletable):
         return self.name
 
     @property
+    def peers(self) -> "models.QuerySet[Block]":
+        """Itself, and the blocks that share its calibration."""
+        group = models.Q(calibration_group__iexact=self.calibration_group) & ~models.Q(calibration_group="")
+        return self.farm.blocks.filter(models.Q(id=self.id) | group)
+
+    @property
     def area_ha(self) -> float | None:
         return self.stated_area_ha or (area_ha(shapely.geometry.shape(self.boundary)) if self.boundary else None)
+
+
+def replaced(text: models.Func, pattern: str, by: str) -> models.Func:
+    return models.Func(text, *map(models.Value, (pattern, by, "g")), function="regexp_replace")
 
 
 class Tree(Deletable):
@@ -98,6 +111,11 @@ class Tree(Deletable):
 
     block = models.ForeignKey(Block, models.CASCADE, related_name="trees")
     label = models.CharField(max_length=200)
+    natural_label = models.GeneratedField(  # its numbers have ten digits, so that A2 sorts before A10
+        expression=replaced(replaced(Lower("label"), "[0-9]+", r"000000000\&"), "0*([0-9]{10})", r"\1"),
+        output_field=models.TextField(db_collation="C"),
+        db_persist=True,
+    )
     row = models.CharField(max_length=64, blank=True)
     position = models.IntegerField(null=True)
     lat = models.FloatField(null=True)
@@ -107,6 +125,8 @@ class Tree(Deletable):
     cultivar = models.ForeignKey(Cultivar, models.RESTRICT, null=True)  # if not its block's
 
     class Meta:
+        ordering = ["natural_label", "id"]
+        indexes = [models.Index(fields=["block", "natural_label", "id"], condition=NOT_DELETED, name="trees_in_order")]
         constraints = [
             models.UniqueConstraint(fields=["block", "label"], condition=NOT_DELETED, name="one_tree_a_label")
         ]

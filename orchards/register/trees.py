@@ -5,12 +5,16 @@ from django.utils.translation import gettext as _
 from orchards.core.tables.table import label as tidy
 from orchards.errors import Refused
 from orchards.models import Block, Tree
+from orchards.register.revisions import revise
 
 
 def tree_or_new(*, block: Block | None, label: str) -> Tree:
     if not block:
         raise Refused(_("A tree's label needs a run that names its block."), "tree")
-    return Tree.objects.get_or_create(block=block, label=tidy(label))[0]
+    tree, is_new = Tree.objects.get_or_create(block=block, label=tidy(label))
+    if is_new:
+        revise(Block.objects.filter(id=block.id), is_settled=False)
+    return tree
 
 
 def tree_named(*, block: Block, label: str, field: str = "tree") -> Tree:

@@ -1,8 +1,10 @@
 from pathlib import PurePosixPath
 from uuid import UUID
 
+import numpy as np
+import orjson
 from django.db.models import QuerySet
-from django.http import FileResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
@@ -14,9 +16,11 @@ from orchards.api import answers
 from orchards.api.base import FarmViewSet
 from orchards.api.filters import ID
 from orchards.api.schema import documented
+from orchards.core.scans import NONE
 from orchards.counting import coverage
-from orchards.counting.standing import counts_of_run
+from orchards.counting.recounting import recount
 from orchards.models import File, Role, Run
+from orchards.review.selectors import to_review
 from orchards.runs import intake, passes, selectors, services
 from orchards.runs.serializers import (
     FileDetailsSerializer,
@@ -85,6 +89,19 @@ class Runs(mixins.ListModelMixin, FarmViewSet):
     def finish(self, request: Request, pk: UUID) -> Response:
         return self.described(services.finish_run(run=self.get_object()))
 
+    @documented(RunStateSerializer)
+    @action(detail=True, methods=["post"])
+    def recount(self, request: Request, pk: UUID) -> Response:
+        """With the detector that the farm now uses. Corrections are kept."""
+        self.require_role(Role.AGRONOMIST)
+        return self.described(recount(run=self.get_object()))
+
+    @documented([answers.ToReview])
+    @action(detail=True)
+    def review(self, request: Request, pk: UUID) -> Response:
+        """The frames that are yet to be reviewed, the least certain first."""
+        return self.listed(to_review(self.get_object()).values("frame", "doubt"))
+
     @documented([ImageSerializer])
     @action(detail=True)
     def images(self, request: Request, pk: UUID) -> Response:
@@ -98,7 +115,10 @@ class Runs(mixins.ListModelMixin, FarmViewSet):
     @documented([TreeCountSerializer])
     @action(detail=True, url_path="tree-counts")
     def tree_counts(self, request: Request, pk: UUID) -> Response:
-        return self.listed(counts_of_run(self.get_object()), TreeCountSerializer)
+        standings = coverage.standings_of(self.get_object())
+        counted = [(one, tree) for one in standings for tree in np.flatnonzero(one.current != NONE).tolist()]
+        page = [one.entry(tree) for one, tree in self.paginate_queryset(counted) or []]  # type: ignore[arg-type]
+        return self.get_paginated_response(TreeCountSerializer(page, many=True).data)
 
     @documented([answers.Pass])
     @action(detail=True)
@@ -115,9 +135,20 @@ class Runs(mixins.ListModelMixin, FarmViewSet):
     @documented(answers.Coverage)
     @action(detail=True)
     def coverage(self, request: Request, pk: UUID) -> Response:
-        report = coverage.coverage(self.get_object())
-        trees = [{"block": tree.block_id, "tree": tree.label, "seen": seen} for tree, seen in report.trees]
+        report, kinds = coverage.coverage(run := self.get_object()), coverage.Seen.values
+        trees = [
+            {"block": one.block.id, "tree": label, "seen": kinds[seen]}
+            for one in coverage.standings_of(run)
+            for label, seen in zip(one.trees.labels, coverage.seen_of(one).tolist(), strict=True)
+            if kinds[seen] != coverage.Seen.NOT_BEARING
+        ]
         return Response({"totals": report.totals, "unusable_frames": report.unusable, "trees": trees})
+
+    @documented(answers.Map)
+    @action(detail=True)
+    def map(self, request: Request, pk: UUID) -> HttpResponse:
+        """Its route, and how it saw each tree."""
+        return HttpResponse(orjson.dumps(coverage.map_of(self.get_object())), "application/json")
 
 
 def download(file: File) -> FileResponse:

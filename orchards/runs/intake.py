@@ -18,7 +18,7 @@ from detection.linking.choosing import part_starts
 from detection.videos import DAMAGED, Video, is_video
 from orchards.core import frames_table, tracks
 from orchards.core.tables import reading
-from orchards.counting.steps import place_again
+from orchards.counting.steps import mark_changed, place_again
 from orchards.counting.tasks import wake_workers
 from orchards.errors import Conflict, Refused
 from orchards.models import File, Frame, Job, Run, Side
@@ -61,12 +61,12 @@ def add_file(
     try:
         frame, starts_s = inspected(file, content)
         if file.is_cut_short and tree.strip():  # it would count only a part of its tree
-            raise BadInput(DAMAGED)
+            raise BadInput(_(DAMAGED))
     except BadInput as error:
         if run.state != Run.State.OPEN:
             raise Refused(str(error), "file") from error
         frame, starts_s, file.error = None, [], str(error)
-    file.original = default_storage.save(f"originals/{run.farm_id}/{file.sha256[:2]}/{file.sha256}", stream)
+    file.original = default_storage.save(f"originals/{run.farm_id}/{run.id}/{file.sha256}", stream)
 
     with transaction.atomic():
         locking = Run.with_deleted.select_for_update(no_key=True, of=["self"])  # so that it can't finish meanwhile
@@ -89,6 +89,7 @@ def add_file(
         elif run.state != Run.State.OPEN:
             apply_notes(run)
             place_again(run)
+            mark_changed(run)
         transaction.on_commit(wake_workers)
     return file, True
 
@@ -127,7 +128,7 @@ def inspected(file: File, content: IO[bytes]) -> tuple[Frame | None, list[float]
         video = Video(content, may_be_cut=True)
         file.is_cut_short = video.is_cut_short
         if not (first := next(video.frames(), None)):
-            raise BadInput(DAMAGED)
+            raise BadInput(_(DAMAGED))
         return Frame(width=first.width, height=first.height, taken_at=in_zone(video.taken_at)), part_starts(video)
     if file.kind == File.Kind.PHOTO:
         photos.check_size(file.size_bytes)

@@ -115,7 +115,10 @@ class File(Record):
                 fields=["run", "sha256"], condition=models.Q(size_bytes__gt=0), name="bytes_once_a_run"
             )
         ]
-        indexes = [models.Index(fields=["run", "sha256"], name="file_by_hash")]
+        indexes = [
+            models.Index(fields=["run", "sha256"], name="file_by_hash"),
+            models.Index(fields=["run"], condition=~models.Q(error=""), name="failed_files"),
+        ]
 
 
 class Upload(Record):
@@ -157,6 +160,10 @@ class Pass(Record):
                 name="one_pass_a_view",
             )
         ]
+
+    @property
+    def is_in_order(self) -> bool:
+        return bool(self.video_id or not self.tree_id)
 
     @property
     def name(self) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, FilteredRelation, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, FilteredRelation, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from orchards.models import Block, File, Job, Run, TreeCount
@@ -32,8 +32,8 @@ def share_done(run: Run) -> float:
 
 
 def runs_in(block: Block) -> QuerySet[Run]:
-    counted = TreeCount.objects.filter(tree__block=block).values("analysis__run")
-    return block.farm.runs.filter(Q(block=block) | Q(id__in=counted))
+    counted = Exists(TreeCount.objects.filter(block=block, analysis__run=OuterRef("id")))
+    return block.farm.runs.filter(Q(block=block) | (Q(block=None) & counted))
 
 
 def images(run: Run) -> QuerySet[Any]:

@@ -116,6 +116,7 @@ class ImageSerializer(FileSerializer):
     tree = serializers.CharField(allow_null=True)
     side = serializers.CharField(allow_null=True)
     fruit = serializers.IntegerField(allow_null=True)
+    frame = serializers.IntegerField(source="frame_id", allow_null=True)
     unusable = serializers.CharField(allow_null=True)
 
     class Meta(FileSerializer.Meta):
@@ -129,15 +130,16 @@ class ImageSerializer(FileSerializer):
             "tree",
             "side",
             "fruit",
+            "frame",
             "unusable",
         ]
 
 
 class TreeCountSerializer(serializers.Serializer[Any]):
-    block = serializers.IntegerField(source="tree.block_id")
-    tree = serializers.CharField(source="tree.label")
-    fruit = serializers.IntegerField(source="current.fruit")
-    all_round = serializers.BooleanField(source="current.all_round")
+    block = serializers.IntegerField()
+    tree = serializers.CharField(source="label")
+    fruit = serializers.IntegerField()
+    all_round = serializers.BooleanField()
     photos = serializers.IntegerField()
     photos_used = serializers.IntegerField()
     stages = serializers.DictField(child=serializers.IntegerField(), source="stages._asdict")

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from detection.crops import LYCHEE
 from orchards.counting.detectors import detector_for
-from orchards.counting.steps import locked, mark_due, place_again, settle
+from orchards.counting.steps import locked, mark_changed, place_again, settle
 from orchards.counting.tasks import wake_workers
 from orchards.errors import Conflict, Refused
 from orchards.models import Analysis, Block, Device, Farm, Rig, Run
@@ -65,20 +65,23 @@ def set_rig(*, run: Run, rig: Rig | None) -> None:
     if rig != run.rig:
         run.change(rig=rig)
         run.state = place_again(run).state
+        mark_changed(run)
         transaction.on_commit(wake_workers)
 
 
+@transaction.atomic
 def date_run(*, run: Run, captured_at: datetime) -> None:
     """Overrule the photos' own times."""
     if not is_believable(captured_at):
         raise Refused(_("A run can't be from the future, or from before 2005."), "captured_at")
     run.change(captured_at=captured_at, captured_at_is_stated=True)
-    mark_due(run)
+    mark_changed(run)
 
 
-def delete_run(*, run: Run, undo: bool = False) -> None:
-    run.set_deleted(not undo)
-    mark_due(run)
+@transaction.atomic
+def delete_run(*, run: Run) -> None:
+    run.set_deleted(True)
+    mark_changed(run)
 
 
 @transaction.atomic
@@ -90,6 +93,7 @@ def finish_run(*, run: Run) -> Run:
         undo_clock_jumps(run)
         date_by_frames(run)
         run.change(state=Run.State.PROCESSING)
+        mark_changed(run, is_settled=False)
         settle(run)
         transaction.on_commit(wake_workers)
     return run

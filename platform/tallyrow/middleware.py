@@ -6,10 +6,11 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from detection import photos, videos
+from detection.wording import _
 
 Handler = Callable[[HttpRequest], HttpResponse]
 POLICY = (
-    "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; "
+    "default-src 'self'; connect-src 'self' {tiles}; img-src 'self' data: blob: {tiles}; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 TAKES_VIDEO = re.compile("/api/v1/(runs/[0-9a-f-]{36}/files|uploads(/[0-9a-f-]{36})?)/")
@@ -19,7 +20,10 @@ ENVELOPE_BYTES = 100_000  # the form fields around a file
 def content_security_policy(handle: Handler) -> Handler:
     def with_policy(request: HttpRequest) -> HttpResponse:
         response = handle(request)
-        response["Content-Security-Policy"] = POLICY
+        tiles = request.farm.base_map_origin if hasattr(request, "farm") else ""
+        response["Content-Security-Policy"] = POLICY.format(tiles=tiles).replace(" ;", ";")
+        if tiles:  # tile servers ask who is calling
+            response["Referrer-Policy"] = "strict-origin-when-cross-origin"
         return response
 
     return with_policy
@@ -32,7 +36,7 @@ def limit_request_size(handle: Handler) -> Handler:
         size = int(request.META.get("CONTENT_LENGTH") or 0)
         limit = videos.MAX_BYTES if TAKES_VIDEO.fullmatch(request.path) else photos.MAX_BYTES
         if size > limit + ENVELOPE_BYTES:
-            error = f"The file has {size / 1e6:,.0f} MB; the limit is {limit / 1e6:,.0f} MB."
+            error = _("The file has {size:,.0f} MB; the limit is {limit:,.0f} MB.", size=size / 1e6, limit=limit / 1e6)
             return JsonResponse({"error": error, "field": "file"}, status=413)
         return handle(request)
 

@@ -1,6 +1,7 @@
 """Django's and Celery's settings, from the environment. docs/operating.md lists the variables."""
 
 import os
+from importlib.resources import files
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -60,7 +61,10 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "orchards.counting.tasks.sweep", "schedule": 3, "options": {"expires": 30}}}
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "orchards.counting.tasks.sweep", "schedule": 3, "options": {"expires": 30}},
+    "purge": {"task": "orchards.counting.tasks.purge", "schedule": 600},
+}
 CELERY_IMPORTS = ["orchards.counting.tasks"]
 
 STORAGES = {
@@ -87,9 +91,10 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "tallyrow.middleware.content_security_policy",
-    "tallyrow.middleware.limit_request_size",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "tallyrow.middleware.limit_request_size",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -112,6 +117,9 @@ TEMPLATES = [
 ]
 LANGUAGE_CODE, TIME_ZONE = "en-gb", "UTC"
 
+LANGUAGES = [("en-gb", "English"), ("zh-hans", "简体中文")]
+LANGUAGE_COOKIE_NAME, LANGUAGE_COOKIE_AGE = "tallyrow_language", 400 * 86_400
+LOCALE_PATHS, FORMAT_MODULE_PATH = [str(files("frontend") / "locale")], "frontend.formats"
 LOGIN_URL, LOGIN_REDIRECT_URL, LOGOUT_REDIRECT_URL = "sign-in", "home", "sign-in"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")

@@ -4,6 +4,6 @@ from tallyrow.health import healthz
 
 urlpatterns = [
     path("healthz", healthz),
-    path("api/v1/", include("orchards.api.urls")),
     path("", include("frontend.urls")),
+    path("api/v1/", include("orchards.api.urls")),
 ]

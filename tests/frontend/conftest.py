@@ -15,7 +15,7 @@ QUIET = [
 
 
 @pytest.fixture(scope="module")
-def browser():
+def launch():
     """Chromium or Chrome from PATH, or else Playwright's own, which is downloaded once."""
     path = os.environ.get("CHROMIUM") or next(
         filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -23,22 +23,37 @@ def browser():
     if not path:
         subprocess.run([sys.executable, "-m", "playwright", "install", "--with-deps", "chromium"], check=True)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield lambda *options: playwright.chromium.launch(executable_path=path, args=[*QUIET, *options])
+
+
+@pytest.fixture(scope="module")
+def browser(launch):
+    return launch()
 
 
 @pytest.fixture
-def page(browser, installation):
-    """A tab that must end with no errors in its console, and no call to another host."""
-    tab, faults = browser.new_page(base_url=installation.url), []
-    tab.on("pageerror", lambda error: faults.append(str(error)))
-    tab.on(
-        "console",
-        lambda line: faults.append(line.text) if line.type == "error" and "net::ERR_FAILED" not in line.text else None,
-    )
-    tab.on(
-        "request",
-        lambda sent: None if sent.url.startswith((installation.url, "blob:", "data:")) else faults.append(sent.url),
-    )
-    yield tab
-    tab.close()
+def new_page(browser):
+    """Opens tabs, which must end with no errors in their console, and no call to another host."""
+    tabs, faults = [], []
+
+    def opened(url, *others, within=browser, **options):
+        tabs.append(tab := within.new_page(base_url=url, **options))
+        tab.on("pageerror", lambda error: faults.append(str(error)))
+        tab.on("console", lambda line: line.type == "error" and not is_expected(line.text) and faults.append(line.text))
+        tab.on("request", lambda sent: sent.url.startswith((url, *others, "blob:", "data:")) or faults.append(sent.url))
+        return tab
+
+    yield opened
+    for tab in tabs:
+        tab.close()
     assert faults == []
+
+
+def is_expected(error):
+    """The browser's own note of a link that a test has cut."""
+    return any(cut in error for cut in ("ERR_FAILED", "ERR_INTERNET_DISCONNECTED", "ERR_CONNECTION_REFUSED"))
+
+
+@pytest.fixture
+def page(new_page, installation):
+    return new_page(installation.url)

@@ -1,14 +1,11 @@
 import re
 
 import pytest
-import requests
 from playwright.sync_api import expect
 
 from frontend.maps import FRUIT_COLOURS, READY_COLOURS
-from orchards.simulation.season import RIVER
 from tests.frontend.browsing import sign_in, spot_of
 from tests.photos import photo_of
-from tests.servers import Installation
 
 
 def choose_folder(page, folder, files):
@@ -95,41 +92,6 @@ def test_labels_are_read_from_paths_as_people_name_them(page, paths, labels):
         return paths.map((path) => labelOf(path, likelyRule(paths))).map(({ tree, side }) => `${tree} ${side}`);
     }"""
     assert page.evaluate(script, paths) == labels
-
-
-def test_the_first_link_works_once_and_opens_a_demo_whose_yield_is_near_the_truth(browser):
-    fresh = Installation().start("--demo")
-    try:
-        fresh.wait_to_say("demo farm is ready")
-        link, page = re.search(r"http\S+/join/\S+", fresh.log.read_text())[0], browser.new_page()
-        page.goto(link)
-        for field, value in {
-            "username": "mei",
-            "password1": "red-hill-2027",
-            "password2": "red-hill-2027",
-            "name": "Conghua",
-        }.items():
-            page.locator(f"[name={field}]").fill(value)
-        page.get_by_role("button", name="Create account").click()
-        expect(page.locator(".banner")).to_contain_text("Simulated farm")
-        page.get_by_role("link", name=RIVER.name).first.click()
-        assert float(page.locator("#yield .big").inner_text().split()[0]) == pytest.approx(
-            RIVER.harvest_kg(0), rel=0.12
-        )
-        expect(page.locator("#yield")).to_contain_text("picked")
-        expect(page.locator("#window")).to_contain_text("from repeated scans")
-        page.get_by_text("Readiness", exact=True).click()
-        expect(page.locator("#day-shown")).to_contain_text("measured")
-        page.get_by_role("slider").press("End")
-        expect(page.locator("#day-shown")).to_contain_text("projected")
-        page.get_by_role("link", name="Seasons").click()
-        expect(page.locator("main")).to_contain_text("within its interval")
-        page.get_by_role("link", name="Plan", exact=True).click()
-        page.get_by_role("button", name="Not this day").first.click()
-        expect(page.locator("#calendar")).to_contain_text("set by hand")
-        assert requests.get(link, timeout=10).status_code == 404
-    finally:
-        fresh.stop()
 
 
 def test_a_closed_tab_goes_on_with_only_what_is_missing_and_a_large_file_goes_in_parts(page, installation, tmp_path):

@@ -3,9 +3,9 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from frontend.templatetags.figures import interval, mass
-from orchards.harvest.estimates import estimates
+from frontend.units import interval, mass
 from orchards.harvest.farm_total import farm_totals
+from orchards.harvest.kept import estimates
 from tests.grower import work
 from tests.photos import photo_of
 
@@ -40,7 +40,7 @@ def test_a_deleted_run_comes_back(grower, client, home):
     run = grower.scan({"A1": 10})
     client.post(f"{home}{run}delete/")
     assert grower.estimate()["seen"] == 0
-    client.post(f"{home}{run}delete/", {"undo": ""})
+    client.post(f"{home}deleted/", {"kind": "run", "id": run.split("/")[1]})
     assert grower.estimate()["seen"] == 10
 
 

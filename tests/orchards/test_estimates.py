@@ -3,7 +3,6 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from orchards.models import Run
 from tests.grower import work
 from tests.photos import exif, photo_of
 
@@ -57,7 +56,7 @@ def test_a_southern_season_spans_new_year(grower):
 
 def test_a_deleted_run_gives_way_to_the_one_before(grower):
     grower.scan({"A1": 14})
-    Run.objects.get(id=grower.scan({"A1": 5}).split("/")[1]).set_deleted(True)
+    grower.send("delete", grower.scan({"A1": 5}))
     assert grower.estimate()["seen"] == 14
 
 

@@ -40,7 +40,9 @@ def test_a_tea_blocks_pages_speak_of_shoots_and_sections(grower, seen, client):
         "section_m2": 2,
         "counted_on": grower.farm.today(),
     }
-    assert "Shoots per m²" in client.post(f"{home}blocks/{grower.block}/count/?from_block", count, follow=True).text
+    assert (
+        "Shoots per m\\u00b2" in client.post(f"{home}blocks/{grower.block}/count/?from_block", count, follow=True).text
+    )
     file = File.objects.first()
     for page in (
         "",

@@ -12,9 +12,9 @@ const isFinal = (status, answer) => Boolean(answer?.error) || status === 413;
 
 function failure(form, status, answer) {
   const say = sayer(form);
-  if (status === 401) return new Stop(say("signedOut"));
-  if (status === 400 || status === 413) return new Error(answer?.error ?? say("tooLarge"));
-  return new Stop(answer?.error ?? say("offline"));
+  const isOfThisOne = status === 400 || status === 413;
+  const message = status === 401 ? say("signedOut") : (answer?.error ?? say(isOfThisOne ? "tooLarge" : "offline"));
+  return Object.assign(new (isOfThisOne ? Error : Stop)(message), { status });
 }
 
 /** A large file goes in parts, and on from where it stopped, even in a new tab. */

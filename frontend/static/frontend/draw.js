@@ -30,9 +30,9 @@ function show(trees, keepView) {
   const drawn = { routes: ring.length > 1 ? [[...ring, ring[0]]] : [], spots: ring.map((at, n) => ({ at, text: `${n + 1}`, colour: "#b2182b" })) };
   const around = ring.length && !keepView ? {} : sketch;
   map?.remove();
-  map = treeMap(byId("map"), { ...around, spots: drawn.spots, routes: [...(around.routes ?? []), ...drawn.routes], trees, spacingM: form.elements.tree_spacing_m.valueAsNumber || 5 }, "plain");
+  map = treeMap(byId("map"), { ...around, baseMap: sketch.baseMap, spots: drawn.spots, routes: [...(around.routes ?? []), ...drawn.routes], trees, spacingM: form.elements.tree_spacing_m.valueAsNumber || 5 }, "plain");
   if (view) map.jumpTo(view);
-  if (!ring.length && !sketch.routes.length && !sketch.outlines.length) return;
+  if (!ring.length && !sketch.baseMap && !sketch.routes.length && !sketch.outlines.length) return;
   map.on("click", ({ lngLat }) => {
     byId("corners").value = `${byId("corners").value.trim()}\n${lngLat.lat.toFixed(7)}, ${lngLat.lng.toFixed(7)}`.trim();
     update(true);

@@ -31,7 +31,7 @@ async function preview() {
   map?.remove();
   byId("map").hidden = !trees.length && !answer.boundary;
   const outlines = answer.boundary ? [answer.boundary] : [];
-  map = byId("map").hidden ? null : treeMap(byId("map"), { trees, outlines, spacingM: answer.spacing_m }, "plain");
+  map = byId("map").hidden ? null : treeMap(byId("map"), { trees, outlines, spacingM: answer.spacing_m, baseMap: JSON.parse(byId("base-map").textContent) }, "plain");
 }
 
 for (const id of ["file", "crs"]) byId(id).addEventListener("change", preview);

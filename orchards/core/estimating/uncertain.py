@@ -1,9 +1,10 @@
 """A figure with its errors, kept apart by source so that figures which share one can be added."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from scipy.special import stdtrit
 
@@ -17,7 +18,7 @@ class Error(NamedTuple):
 
 class Source(NamedTuple):
     kind: str  # calibration, unscanned, weight or drop
-    of: Hashable = None
+    of: Any = None  # any key
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,7 @@ class Uncertain:
     least: float = 0  # what is known to be there
 
     def __add__(self, other: "Uncertain") -> "Uncertain":
-        errors = dict(self.errors)
-        for source, error in other.errors.items():
-            errors[source] = error._replace(size=error.size + errors[source].size) if source in errors else error
-        return Uncertain(self.value + other.value, errors, self.least + other.least)
+        return total([self, other])
 
     def __mul__(self, other: "Uncertain | float") -> "Uncertain":
         if not isinstance(other, Uncertain):
@@ -43,7 +41,7 @@ class Uncertain:
     def spread(self) -> float:
         return math.hypot(*(error.size for error in self.errors.values()))
 
-    @property
+    @cached_property
     def interval(self) -> tuple[float, float] | None:
         """Student's t with Welch and Satterthwaite's freedom, on the logarithm: a crop is never below nothing."""
         if math.isnan(spread := self.spread):
@@ -72,4 +70,9 @@ class Uncertain:
 
 
 def total(figures: Iterable[Uncertain]) -> Uncertain:
-    return sum(figures, Uncertain(0))
+    value, least, errors = 0.0, 0.0, dict[Source, Error]()
+    for figure in figures:
+        value, least = value + figure.value, least + figure.least
+        for source, error in figure.errors.items():
+            errors[source] = Error(error.size + errors[source].size, error.freedom) if source in errors else error
+    return Uncertain(value, errors, least)

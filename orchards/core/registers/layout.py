@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 
 from detection.errors import BadInput
+from detection.wording import _
 from orchards.core.earth import Plane, bearing
 from orchards.core.registers.register import Register
 
@@ -15,13 +16,15 @@ def laid_out(
 ) -> Register:
     """Centred in the outline. Positions count along the direction, and rows from its left."""
     if not boundary.is_valid:
-        raise BadInput("The outline crosses itself. Give its corners in order round the block.")
+        raise BadInput(_("The outline crosses itself. Give its corners in order round the block."))
     plane, along = Plane(boundary.centroid.y, boundary.centroid.x), bearing(row_direction_deg)
     corners = plane.places(shapely.get_coordinates(boundary)[:, ::-1]) / along
     extents = [(-corners.imag, row_spacing_m), (corners.real, tree_spacing_m)]
     rows, per_row = (round(np.ptp(side) / spacing_m) for side, spacing_m in extents)
     if rows * per_row > MOST_SITES:
-        raise BadInput(f"That would set out more than {MOST_SITES:,} trees. Check the corners and the spacings.")
+        raise BadInput(
+            _("That would set out more than {limit:,} trees. Check the corners and the spacings.", limit=MOST_SITES)
+        )
     across, ahead = (
         (side.min() + side.max()) / 2 + (np.arange(count) - (count - 1) / 2) * spacing_m
         for (side, spacing_m), count in zip(extents, (rows, per_row), strict=True)
@@ -34,5 +37,5 @@ def laid_out(
         for position, (lat, lon) in enumerate(sites[line, inside[line]].round(9).tolist(), 1)
     ]
     if not trees:
-        raise BadInput("No tree fits in the outline at those spacings.")
+        raise BadInput(_("No tree fits in the outline at those spacings."))
     return Register(trees, boundary)

@@ -21,6 +21,7 @@ from shapely.errors import ShapelyError
 
 from detection.errors import BadInput
 from detection.folders import is_litter
+from detection.wording import _
 from orchards.core.earth import system_named
 from orchards.core.tables.reading import ZIP, opened_zip, text_of
 
@@ -50,7 +51,9 @@ def read_map(name: str, content: bytes) -> Map | None:
     except BadInput:
         raise
     except MALFORMED as error:
-        raise BadInput(f"{name} is damaged, or is not GeoJSON, KML or a shapefile: {str(error)[:200]}") from error
+        raise BadInput(
+            _("{name} is damaged, or is not GeoJSON, KML or a shapefile: {error}", name=name, error=str(error)[:200])
+        ) from error
 
 
 def from_geojson(text: str) -> Map:
@@ -89,10 +92,12 @@ def from_zip(name: str, archive: zipfile.ZipFile) -> Map | None:
             kind: archive.read(members[stem + kind]) for kind in ("shp", "dbf", "prj", "cpg") if stem + kind in members
         }
         if "dbf" not in parts:
-            raise BadInput(f"{name} lacks {stem}dbf. Zip all the files that have the shapefile's name.")
+            raise BadInput(
+                _("{name} lacks {stem}dbf. Zip all the files that have the shapefile's name.", name=name, stem=stem)
+            )
         layers.append(from_shapefile(name, parts))
     if len({layer.system for layer in layers}) > 1:
-        raise BadInput(f"{name} holds layers in different coordinate systems. Import them one at a time.")
+        raise BadInput(_("{name} holds layers in different coordinate systems. Import them one at a time.", name=name))
     return Map([feature for layer in layers for feature in layer.features], layers[0].system) if layers else None
 
 

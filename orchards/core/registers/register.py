@@ -8,6 +8,7 @@ from pyproj import CRS
 
 from detection.arrays import Array
 from detection.errors import BadInput
+from detection.wording import _, gettext_noop
 from orchards.core import earth
 from orchards.core.registers.maps import Map, read_map
 from orchards.core.tables import cells
@@ -41,7 +42,7 @@ def read_register(name: str, content: bytes, *, block: str = "", system: str = "
     else:
         register = from_map(name, drawn, block, stated or drawn.system)
     if not register.trees and not register.boundary:
-        raise BadInput(f"{name} holds no trees and no outline of a block.")
+        raise BadInput(_("{name} holds no trees and no outline of a block.", name=name))
     return register
 
 
@@ -58,10 +59,12 @@ def from_map(name: str, drawn: Map, block: str, system: CRS | str | None) -> Reg
             trees.append({key.casefold(): value for key, value in properties.items() if value is not None} | centre)
     header = list(dict.fromkeys(key for tree in trees for key in tree))
     lines = enumerate([header, *([as_typed(tree.get(key)) for key in header] for tree in trees)])
-    listed = trees_in(of_block(table_of(name, lines, COLUMNS, "feature"), block), system) if trees else []
+    listed = trees_in(of_block(table_of(name, lines, COLUMNS, gettext_noop("feature")), block), system) if trees else []
     ours = [outline for is_named, outline in outlines if is_named] or [outline for _, outline in outlines]
     if ours and not np.abs(shapely.get_coordinates(ours)[:, 1]).max() <= 90:
-        raise BadInput(f"{name}: its outline is not in degrees. Give its coordinate system, such as UTM 49N.")
+        raise BadInput(
+            _("{name}: its outline is not in degrees. Give its coordinate system, such as UTM 49N.", name=name)
+        )
     return Register(listed, shapely.union_all(shapely.make_valid(ours)) if ours else None)
 
 
@@ -70,7 +73,7 @@ def of_block(table: Table, block: str) -> Table:
     if len({*names}) <= 1:
         return table
     if block.casefold() not in names:
-        raise BadInput(f"{table.name} lists several blocks, and none is named “{block}”.")
+        raise BadInput(_("{name} lists several blocks, and none is named “{block}”.", name=table.name, block=block))
     return table.only([entry for entry, name in enumerate(names) if name == block.casefold()])
 
 
@@ -87,14 +90,23 @@ def trees_in(table: Table, system: CRS | str | None) -> list[dict[str, Any]]:
     for field in LONGEST.keys() & fields.keys():
         for entry, text in enumerate(fields[field]):
             if len(text) > LONGEST[field] or "\0" in text:
-                raise table.fault(entry, f"the {field} is not text of up to {LONGEST[field]} characters.")
+                raise table.fault(
+                    entry, _("the {field} is not text of up to {limit} characters.", field=field, limit=LONGEST[field])
+                )
     trees: dict[str, tuple[int, dict[str, Any]]] = {}
     for entry, values in enumerate(zip(*fields.values(), strict=True)):
         tree = dict(zip(fields, values, strict=True))
         first, twin = trees.setdefault(tree["label"], (entry, tree))
         if twin != tree:
-            cause = f"tree “{tree['label']}” is also at {table.line_word} {table.lines[first]}."
-            raise table.fault(entry, f"{cause} Each tree of a block needs a label of its own.")
+            raise table.fault(
+                entry,
+                _(
+                    "tree “{label}” is also at {where} {lines}. Each tree of a block needs a label of its own.",
+                    label=tree["label"],
+                    where=_(table.line_word),
+                    lines=table.lines[first],
+                ),
+            )
     return [tree for _, tree in trees.values()]
 
 
@@ -104,15 +116,17 @@ def labels_in(table: Table) -> list[str]:
     elif "row" in table and "position" in table:
         labels = [r and p and f"{r}-{p}" for r, p in zip(table.texts("row"), table.texts("position"), strict=True)]
     else:
-        raise BadInput(f"{table.name} doesn't label its trees. It needs a column “tree”, or “row” and “position”.")
+        raise BadInput(
+            _("{name} doesn't label its trees. It needs a column “tree”, or “row” and “position”.", name=table.name)
+        )
     if "" in labels:
-        raise table.fault(labels.index(""), "the tree has no label.")
+        raise table.fault(labels.index(""), _("the tree has no label."))
     return labels
 
 
 def status_of(cell: str) -> str:
     if cells.tidy(cell) not in STATUS_OF:
-        raise ValueError(f"is not one of {', '.join(STATUSES)}.")
+        raise ValueError(_("is not one of {statuses}.", statuses=", ".join(STATUSES)))
     return STATUS_OF[cells.tidy(cell)]
 
 
@@ -121,22 +135,36 @@ def coordinates_in(table: Table, system: CRS | str | None = None, *, is_one_bloc
     given = np.column_stack([table.numbers(column, cells.coordinate) for column in ("latitude", "longitude")])
     given[(given == 0).all(1)] = np.nan
     for entry in np.flatnonzero(np.isnan(given).sum(1) == 1).tolist():
-        raise table.fault(entry, "it has only one of latitude and longitude.")
+        raise table.fault(entry, _("it has only one of latitude and longitude."))
     known, coordinates = np.flatnonzero(~np.isnan(given[:, 0])), given.copy()
     if system and len(known):
         coordinates[known] = earth.as_wgs84(given[known], system)
     for entry in np.flatnonzero((np.abs(coordinates) > (90, 180)).any(1)).tolist():
         lat, lon = given[entry]
         if abs(lat) <= 180 and abs(lon) <= 90:
-            raise table.fault(entry, f"latitude {lat:g} is out of range. Are latitude and longitude swapped?")
+            raise table.fault(
+                entry, _("latitude {lat:g} is out of range. Are latitude and longitude swapped?", lat=lat)
+            )
         advice = (
-            "Is its coordinate system right?" if system else "If they are metres, give their system, as in UTM 49N."
+            _("Is its coordinate system right?")
+            if system
+            else _("If they are metres, give their system, as in UTM 49N.")
         )
-        raise table.fault(entry, f"{lat:.10g}, {lon:.10g} are not degrees of latitude and longitude. {advice}")
+        raise table.fault(
+            entry,
+            _(
+                "{lat:.10g}, {lon:.10g} are not degrees of latitude and longitude. {advice}",
+                lat=lat,
+                lon=lon,
+                advice=advice,
+            ),
+        )
     if not is_one_block:
         return coordinates
     middle = coordinates[known[np.argsort(coordinates[known, 0])[len(known) // 2 :][:1]]]
     away_m = earth.distances_m(coordinates[known], middle)
     for entry, metres in zip(known[away_m > BLOCK_WITHIN_M].tolist(), away_m[away_m > BLOCK_WITHIN_M], strict=True):
-        raise table.fault(entry, f"the tree is {metres / 1000:,.0f} km from the others. Check its coordinates.")
+        raise table.fault(
+            entry, _("the tree is {km:,.0f} km from the others. Check its coordinates.", km=metres / 1000)
+        )
     return coordinates

@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 
 from dateutil import parser
 
+from detection.wording import _
+
 NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"}
 GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*")
 DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?")
@@ -27,7 +29,7 @@ def number(text: str) -> float:
     if "," in digits and "." in digits:
         digits = digits.replace(min(",.", key=digits.index), "")
     if not DECIMAL.fullmatch(digits := digits.replace(",", ".")) or len(digits) > 40:
-        raise ValueError("is not a number.")
+        raise ValueError(_("is not a number."))
     return float(digits)
 
 
@@ -35,7 +37,7 @@ def count(text: str) -> float:
     """Fruit is whole, so 1,200, 1.200 and 1 200 can only mean twelve hundred."""
     value = float(re.sub(r"\D", "", tidy(text))) if GROUPED.fullmatch(tidy(text)) else number(text)
     if not 0 <= value < 1e9:
-        raise ValueError("is not a count.")
+        raise ValueError(_("is not a count."))
     return value
 
 
@@ -44,7 +46,7 @@ def position(text: str) -> float:
     if re.fullmatch("[a-z]{1,3}", letters := tidy(text)):
         return sum(26**power * (ord(letter) - ord("a") + 1) for power, letter in enumerate(reversed(letters)))
     if not (value := number(text)).is_integer() or abs(value) > 1e6:
-        raise ValueError("is not a whole number up to a million.")
+        raise ValueError(_("is not a whole number up to a million."))
     return value
 
 
@@ -67,5 +69,5 @@ def moment(text: str, *, day_first: bool) -> datetime:
     except (ValueError, OverflowError):
         read = datetime.min
     if read.year < 1970:
-        raise ValueError("is not a date and time, as 2026-06-01 09:30:05 is.")
+        raise ValueError(_("is not a date and time, as 2026-06-01 09:30:05 is."))
     return read

@@ -10,6 +10,7 @@ import chardet
 from python_calamine import CalamineError, CalamineWorkbook
 
 from detection.errors import BadInput
+from detection.wording import _
 from orchards.core.tables.headings import column_of, plain
 from orchards.core.tables.table import Table
 
@@ -31,20 +32,31 @@ def read_table(name: str, content: bytes, wanted: Collection[str]) -> Table:
             return table_of(name, lines_of(text, separator), wanted)
         sheets = sorted(sheets_of(name, content), key=lambda lines: -best_header(lines, wanted)[0])
         if len(sheets) > 1 and best_header(sheets[0], wanted)[0] == best_header(sheets[1], wanted)[0] > 0:
-            raise BadInput(f"{name} has several sheets with these columns. Save the one you mean by itself.")
+            raise BadInput(
+                _("{name} has several sheets with these columns. Save the one you mean by itself.", name=name)
+            )
         return table_of(name, iter(sheets[0] if sheets else []), wanted)
     except csv.Error as error:
-        raise BadInput(f"{name} can't be read as a table: {error}. Is a quotation mark left open?") from error
+        raise BadInput(
+            _("{name} can't be read as a table: {error}. Is a quotation mark left open?", name=name, error=error)
+        ) from error
 
 
 def check_size(name: str, size_bytes: int) -> None:
     if size_bytes > MAX_BYTES:
-        raise BadInput(f"{name} has {size_bytes / 1e6:.0f} MB; the limit is {MAX_BYTES / 1e6:.0f} MB.")
+        raise BadInput(
+            _(
+                "{name} has {size:.0f} MB; the limit is {limit:.0f} MB.",
+                name=name,
+                size=size_bytes / 1000000.0,
+                limit=MAX_BYTES / 1000000.0,
+            )
+        )
 
 
 def text_of(name: str, content: bytes) -> str:
     if not (encoding := chardet.detect(content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]):
-        raise BadInput(f"{name} is not text. Save it as CSV in UTF-8, or as XLSX.")
+        raise BadInput(_("{name} is not text. Save it as CSV in UTF-8, or as XLSX.", name=name))
     return content.decode(encoding, "replace").lstrip("\ufeff").rstrip("\x1a\0")
 
 
@@ -54,7 +66,9 @@ def lines_of(text: str, separator: str, *, strict: bool = True) -> Iterator[Line
     reader = csv.reader(padded, delimiter=separator, skipinitialspace=True)
     for cells in reader:
         if strict and any(cell.count("\n") and cell.count(separator) >= 2 * max(len(cells) - 1, 1) for cell in cells):
-            raise csv.Error(f"a cell that ends on line {reader.line_num} has swallowed other lines")
+            raise csv.Error(
+                _("a cell that ends on line {line_num} has swallowed other lines", line_num=reader.line_num)
+            )
         yield reader.line_num, cells
 
 
@@ -62,9 +76,15 @@ def opened_zip(name: str, content: bytes) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
     except zipfile.BadZipFile as error:
-        raise BadInput(f"{name} is damaged or cut short.") from error
+        raise BadInput(_("{name} is damaged or cut short.", name=name)) from error
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise BadInput(f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e6:.0f} MB.")
+        raise BadInput(
+            _(
+                "{name} unpacks to more than the limit of {limit:.0f} MB.",
+                name=name,
+                limit=MAX_UNPACKED_BYTES / 1000000.0,
+            )
+        )
     return archive
 
 
@@ -77,7 +97,9 @@ def sheets_of(name: str, content: bytes) -> Iterator[list[Line]]:
             rows = sheet.to_python(skip_empty_area=False, nrows=MAX_LINES + HEADER_WITHIN + 1)
             yield [(line, list(map(as_typed, row))) for line, row in enumerate(rows, 1)]
     except CalamineError as error:
-        raise BadInput(f"{name} is not a workbook that can be read. Is it damaged, or locked by a password?") from error
+        raise BadInput(
+            _("{name} is not a workbook that can be read. Is it damaged, or locked by a password?", name=name)
+        ) from error
 
 
 def as_typed(value: object) -> str:
@@ -102,23 +124,50 @@ def table_of(name: str, lines: Iterator[Line], wanted: Collection[str], line_wor
     read = list(islice(lines, MAX_LINES + HEADER_WITHIN + 1))
     named, above = best_header(read, wanted)
     if not named:
-        raise BadInput(f"{name} has no header line with columns such as {', '.join(islice(wanted, 5))}.")
+        raise BadInput(
+            _(
+                "{name} has no header line with columns such as {wanted}.",
+                name=name,
+                wanted=", ".join(islice(wanted, 5)),
+            )
+        )
     header, places = read[above][1], dict[str, int]()
     for column in wanted:
         found = [place for place, heading in enumerate(header) if column_of(heading) == column]
         found = [place for place in found if plain(header[place]) == plain(column)] or found
         if len(found) > 1 and column != "id":
-            raise BadInput(f"{name} has two columns for {column}: “{header[found[0]]}” and “{header[found[1]]}”.")
+            raise BadInput(
+                _(
+                    "{name} has two columns for {column}: “{first}” and “{second}”.",
+                    name=name,
+                    column=column,
+                    first=header[found[0]],
+                    second=header[found[1]],
+                )
+            )
         if found:
             places[column] = found[0]
     entries = [(line, cells) for line, cells in read[above + 1 :] if cells != header and is_entry(cells)]
     if len(entries) > MAX_LINES:
-        raise BadInput(f"{name} has more than the limit of {MAX_LINES:,} lines.")
+        raise BadInput(_("{name} has more than the limit of {limit:,} lines.", name=name, limit=MAX_LINES))
     for line, cells in entries:
         if len(cells) > len(header) and "".join(cells[len(header) :]).strip():
-            raise BadInput(f"{name}, line {line}: more cells than the header has. Does a number hold a comma?")
+            raise BadInput(
+                _(
+                    "{name}, line {line}: more cells than the header has. Does a number hold a comma?",
+                    name=name,
+                    line=line,
+                )
+            )
         if len(cells) == 1 and len(header) > 2:
-            raise BadInput(f"{name}, line {line}: it has one cell, and the header has {len(header)}. Is it a note?")
+            raise BadInput(
+                _(
+                    "{name}, line {line}: it has one cell, and the header has {header}. Is it a note?",
+                    name=name,
+                    line=line,
+                    header=len(header),
+                )
+            )
     columns: dict[str, Sequence[str]] = {
         column: [cells[place] if place < len(cells) else "" for _, cells in entries] for column, place in places.items()
     }

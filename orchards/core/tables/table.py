@@ -12,6 +12,7 @@ import numpy as np
 
 from detection.arrays import Array
 from detection.errors import BadInput
+from detection.wording import _, gettext_noop
 from orchards.core.tables import cells
 
 Value = TypeVar("Value")
@@ -27,7 +28,7 @@ class Table:
     name: str
     lines: Sequence[int]  # where each entry is in the file
     columns: dict[str, Sequence[str]]
-    line_word: str = "line"
+    line_word: str = gettext_noop("line")
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -40,7 +41,7 @@ class Table:
         return type(self)(self.name, [self.lines[entry] for entry in entries], columns, self.line_word)
 
     def fault(self, entry: int, cause: str) -> BadInput:
-        return BadInput(f"{self.name}, {self.line_word} {self.lines[entry]}: {cause}")
+        return BadInput(f"{self.name}, {_(self.line_word)} {self.lines[entry]}: {cause}")
 
     def texts(self, column: str) -> list[str]:
         """Empty where there is none. The mark that keeps a spreadsheet from running a cell is taken off."""
@@ -62,7 +63,14 @@ class Table:
         given = np.flatnonzero(~np.isnan(counts)).tolist()
         if given and all(self.columns[column][entry].strip().endswith((".000", ",000")) for entry in given):
             cell = self.columns[column][given[0]]
-            raise self.fault(given[0], f"{column} “{cell}” may have decimals or thousands. Write it with digits only.")
+            raise self.fault(
+                given[0],
+                _(
+                    "{column} “{cell}” may have decimals or thousands. Write it with digits only.",
+                    column=column,
+                    cell=cell,
+                ),
+            )
         return counts
 
     def moments(self, column: str) -> list[datetime | None]:
@@ -77,7 +85,14 @@ class Table:
                 if 12 < max(first, second) <= 31:
                     return day_first if first > 12 else month_first
         cell = self.columns[column][differ[0]]
-        raise self.fault(differ[0], f"{column} “{cell}” may have the day or the month first. Write it as 2026-06-01.")
+        raise self.fault(
+            differ[0],
+            _(
+                "{column} “{cell}” may have the day or the month first. Write it as 2026-06-01.",
+                column=column,
+                cell=cell,
+            ),
+        )
 
     def _read(self, column: str, read: Callable[[str], Value]) -> list[Value]:
         given, known = self.columns.get(column) or [""] * len(self), {}

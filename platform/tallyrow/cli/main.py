@@ -12,6 +12,7 @@ from tallyrow.memory import keep_buffers
 COMMANDS = {
     "up": "Start everything: database, broker, web server and workers.",
     "farm": "Add a farm and its owner.",
+    "password": "Print a link with which someone chooses a new password.",
     "sync": "Send a folder from the vehicle, as one run.",
     "onboard": "Count on the vehicle, with a live page and no server.",
     "detect": "Find fruit in photos.",
@@ -23,7 +24,7 @@ COMMANDS = {
     "migrate": "Prepare a database that runs elsewhere.",
     "web": "Run only the web server.",
     "worker": "Run only the workers.",
-    "manage": "Run one of Django's commands, such as changepassword.",
+    "manage": "Run one of Django's commands.",
 }
 
 

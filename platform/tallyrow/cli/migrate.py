@@ -1,7 +1,5 @@
 """`tallyrow migrate`"""
 
-import os
-
 import click
 
 from tallyrow.django_setup import set_up
@@ -15,4 +13,5 @@ def migrate() -> None:
     from tallyrow.servers import database
 
     with database.available():
-        welcome.print_first_link(os.environ.get("TALLYROW_URL", "http://127.0.0.1:8000").rstrip("/"))
+        database.forget_kept_figures()
+        welcome.print_first_link(welcome.site())

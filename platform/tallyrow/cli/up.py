@@ -53,6 +53,7 @@ def run(parts: Parts, address: Address, with_demo: bool) -> None:
         for abandoned in parts.home.incoming.iterdir():
             abandoned.unlink()
         database.start(parts)
+        database.forget_kept_figures()
         broker.start(parts)
         parts.start("worker", [*OURSELVES, "worker"])
         parts.start(

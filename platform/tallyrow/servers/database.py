@@ -14,6 +14,8 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from detection.errors import BadInput
+from orchards.models import Block
+from orchards.register.revisions import revise
 from tallyrow.home import Home
 from tallyrow.servers import programs
 from tallyrow.servers.account import as_account, make_private
@@ -82,6 +84,11 @@ def migrate() -> None:
         raise BadInput(f"The database can't be reached: {str(error).splitlines()[0]}") from error
     if not is_migrated():
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def forget_kept_figures() -> None:
+    """Another release may work them out differently. The workers then do so."""
+    revise(Block.objects.all())
 
 
 def is_migrated() -> bool:

@@ -20,7 +20,7 @@ def installed(home: Home) -> Path:
         click.echo("Installing PostgreSQL and Valkey from conda-forge (first start only)...", err=True)
         shutil.rmtree(home.programs, ignore_errors=True)
         try:
-            asyncio.run(install(home.programs))
+            asyncio.run(install(home.programs, PACKAGES))
         except Exception as error:  # rattler's errors share no other base
             cause = " ".join(str(error).split())[:200]
             raise BadInput(
@@ -32,8 +32,8 @@ def installed(home: Home) -> Path:
     return home.programs / "bin"
 
 
-async def install(folder: Path) -> None:
+async def install(folder: Path, packages: list[str]) -> None:
     import rattler
 
-    records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
+    records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(records, folder, show_progress=False, execute_link_scripts=False)

@@ -1,0 +1,1 @@
+SHORT_DAY, WEEKDAY, LONG_WEEKDAY = "j M", "D j M", "l j F"

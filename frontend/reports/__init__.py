@@ -1,0 +1,1 @@
+"""What can be downloaded: reports, spreadsheets, map files and tags."""

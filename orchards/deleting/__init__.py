@@ -1,0 +1,1 @@
+"""Deleting, undoing it, and at last freeing the space."""

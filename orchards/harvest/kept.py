@@ -1,0 +1,73 @@
+"""Estimates and maps, kept from one change of a block to the next.
+
+A page then costs the same however many trees there are. Whatever is out of date is worked out before it is shown.
+"""
+
+from collections.abc import Callable, Sequence
+from operator import methodcaller
+
+import msgspec
+from natsort import natsorted
+
+from orchards.harvest.estimates import Estimate
+from orchards.harvest.per_tree import PerTree
+from orchards.harvest.working import Working, workings
+from orchards.models import Block, Farm, Kept
+
+FORMS: dict[str, Callable[[Working], bytes]] = {
+    "estimate": lambda working: msgspec.msgpack.encode(working.estimate(), enc_hook=methodcaller("item")),
+    "map": lambda working: msgspec.json.encode(PerTree(working).map()),
+}
+
+
+def stamp_of(block: Block) -> str:
+    farm = block.farm
+    return f"{block.revision} {farm.time_zone} {farm.season_start_month} {farm.season_of(farm.today())}"
+
+
+def keep(worked: Sequence[Working], form: str, season: int | None) -> dict[int, bytes]:
+    """Each block was read before its evidence, so a change in between leaves what is kept out of date, not wrong."""
+    made = [
+        Kept(
+            block=one.evidence.block,
+            season=season or 0,
+            form=form,
+            stamp=stamp_of(one.evidence.block),
+            packed=FORMS[form](one),
+        )
+        for one in sorted(worked, key=lambda one: one.evidence.block.id)
+    ]
+    Kept.objects.bulk_create(
+        made, update_conflicts=True, unique_fields=["block", "season", "form"], update_fields=["stamp", "packed"]
+    )
+    return {one.block_id: bytes(one.packed) for one in made}
+
+
+def kept(blocks: Sequence[Block], form: str, season: int | None) -> list[bytes]:
+    stamps = {block.id: stamp_of(block) for block in blocks}
+    stored = Kept.objects.filter(block__in=stamps, season=season or 0, form=form)
+    found = {id: packed for id, stamp, packed in stored.values_list("block", "stamp", "packed") if stamp == stamps[id]}
+    found |= keep(workings([block for block in blocks if block.id not in found], season), form, season)
+    return [found[block.id] for block in blocks]
+
+
+def blocks_of(farm: Farm) -> list[Block]:
+    return natsorted(farm.blocks.all(), key=str)
+
+
+def estimates(blocks: Sequence[Block], season: int | None = None) -> list[Estimate]:
+    """By default each in its latest season."""
+    return [msgspec.msgpack.decode(packed, type=Estimate) for packed in kept(blocks, "estimate", season)]
+
+
+def farm_estimates(farm: Farm, season: int | None = None) -> list[Estimate]:
+    return estimates(blocks_of(farm), season)
+
+
+def estimate_of(block: Block, season: int | None = None) -> Estimate:
+    return estimates([block], season)[0]
+
+
+def map_of(blocks: Sequence[Block], season: int | None = None) -> bytes:
+    """As JSON."""
+    return msgspec.json.encode({"blocks": list(map(msgspec.Raw, kept(blocks, "map", season)))})

@@ -1,0 +1,1 @@
+"""People checking and correcting what the detector found."""
