@@ -85,7 +85,7 @@ def harvest(block: Block, days_ago: int, random: np.random.Generator) -> None:
     day, forecast = block.farm.today() - timedelta(days_ago), block.forecasts.get(made_on=block.farm.today())
     forecast.delete()
     for before in range(20):
-        forecast.id, forecast.made_on = None, day - timedelta(before)  # type: ignore[assignment]
+        forecast.id, forecast.made_on = None, day - timedelta(before)
         Forecast.objects.bulk_create([forecast])
     for round_ in range(1, 4):
         kg = forecast.kg / 3 * random.normal(0.95, 0.1)

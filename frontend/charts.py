@@ -36,7 +36,9 @@ def chart(
     if len(set(days)) < 2:
         return None
     first, length = min(days), (max(days) - min(days)).days
-    most = max(most, 1e-3, *(point[-1] for one in series for point in (*one.points, *one.band)))
+    most = max(
+        most, 1e-3, *(at[1] for one in series for at in one.points), *(at[2] for one in series for at in one.band)
+    )
     step = unit * round_step(most / unit)
     steps = math.ceil(most / step - 1e-9)
 

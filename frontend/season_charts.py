@@ -1,5 +1,6 @@
 """A season's course, beside the last one's."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from itertools import accumulate
@@ -11,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from frontend import units
 from frontend.charts import COLOURS, PAST, Series, chart
+from orchards.core.readiness import Stages
 from orchards.harvest.estimates import Estimate
 from orchards.harvest.farm_total import FarmTotal
 from orchards.harvest.lots import Lot
@@ -23,7 +25,12 @@ Chart = dict[str, Any] | None
 
 
 def mass_chart(title: str, series: list[Series]) -> Chart:
-    return chart(title, series, lambda kg: units.mass(kg).replace(".00", ""), unit=units.current().mass.size)
+    return chart(
+        title,
+        series,
+        lambda kg: re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", r"\1", units.mass(kg)),
+        unit=units.current().mass.size,
+    )
 
 
 def running(days: Iterable[tuple[date, float]], start: float = 0) -> list[tuple[date, float]]:
@@ -74,7 +81,7 @@ def outcome_chart(outcome: Outcome) -> Chart:
     )
 
 
-def ripening_chart(lots: Sequence[Lot], last_season: Sequence[Lot] = ()) -> Chart:
+def ripening_chart(lots: Sequence[Lot], last_season: Forecast | None = None) -> Chart:
     """Of those that are to be picked first."""
 
     def shares(lot: Lot) -> list[tuple[date, float]]:
@@ -84,8 +91,12 @@ def ripening_chart(lots: Sequence[Lot], last_season: Sequence[Lot] = ()) -> Char
         filter(shares, lots), key=lambda lot: (lot.is_finished, lot.window.day if lot.window else date.max)
     )
     series = [
-        Series(f"{_('last season')} {lot.cultivar or ''}", [(day + A_YEAR, one) for day, one in shares(lot)], PAST)
-        for lot in last_season
+        Series(
+            _("last season"),
+            [(date.fromisoformat(one.pop("day")) + A_YEAR, Stages(**one).pickable_share or 0) for one in lot["scans"]],
+            PAST,
+        )
+        for lot in (last_season.working["cultivars"] if last_season else [])
     ]
     series += [
         Series(f"{lot.block} {lot.cultivar or ''}", shares(lot), colour)

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -49,7 +50,9 @@ def new_home():
 def program(package, command):
     """From conda-forge."""
     if not (folder := settings.SCRATCH / package).exists():
-        asyncio.run(install(folder, [package]))
+        ThreadPoolExecutor().submit(
+            asyncio.run, install(folder, [package])
+        ).result()  # Playwright has this thread's loop
     return folder / "bin" / command
 
 

@@ -30,7 +30,7 @@ class Contents:
 
     @property
     def name(self) -> str:
-        return " · ".join(filter(None, [self.farm.name, self.block and self.block.name]))
+        return " · ".join(filter(None, [self.farm.name, str(self.block or "")]))
 
     @cached_property
     def estimates(self) -> list[Estimate]:
@@ -56,7 +56,10 @@ class Contents:
         table: Table = {}
         for block, working in zip(self.blocks, workings(self.blocks, self.season), strict=True):
             standing = working.evidence.standing
-            of_block = {"block": [block.name] * len(standing.trees), "season": [standing.season] * len(standing.trees)}
-            for heading, column in (PerTree(working).table() | of_block).items():
+            of_block: Table = {
+                "block": [block.name] * len(standing.trees),
+                "season": [standing.season] * len(standing.trees),
+            }
+            for heading, column in {**PerTree(working).table(), **of_block}.items():
                 table.setdefault(heading, []).extend(column)
         return table

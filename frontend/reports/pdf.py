@@ -150,8 +150,8 @@ def supply(contents: Contents) -> Iterator[Flowable]:
 
     def bar(picked_kg: float, kg: float) -> Drawing:
         drawing = Drawing(length := 0.27 * WIDTH, 9)
-        for part, colour in ((kg, HexColor("#8fc79c")), (picked_kg, LEAF)):
-            drawing.add(Rect(0, 0, length * part / most_kg, 9, fillColor=colour, strokeColor=None))
+        for part, colour in ((kg, HexColor("#8fc79c")), (picked_kg, LEAF))[: 1 + bool(picked_kg)]:
+            drawing.add(Rect(0, 0, length * part / most_kg, 9, fillColor=colour, strokeColor=None))  # type: ignore[arg-type]
         return drawing
 
     rows = [

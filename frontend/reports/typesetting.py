@@ -39,7 +39,11 @@ def font() -> str:
 
 def text(words: object, style: str = "body") -> Paragraph:
     wrapping = "CJK" if get_language() == "zh-hans" else None
-    options = STYLES[style] | {"fontName": font(), "leading": 1.4 * STYLES[style]["fontSize"], "wordWrap": wrapping}
+    options: dict[str, Any] = STYLES[style] | {
+        "fontName": font(),
+        "leading": 1.4 * STYLES[style]["fontSize"],
+        "wordWrap": wrapping,
+    }
     return Paragraph(escape(printable(str(words))).replace("\n", "<br/>"), ParagraphStyle(style, **options))
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.urls import reverse
 from django.utils.html import json_script
 from django.utils.translation import gettext_lazy as _
@@ -44,3 +45,9 @@ def map_words() -> str:
         "CooperativeGesturesHandler.MobileHelpText": _("Use two fingers to move the map"),
     }
     return json_script(words, "map-words")
+
+
+@register.simple_tag
+def languages() -> Any:
+    """Each named in itself."""
+    return settings.LANGUAGES

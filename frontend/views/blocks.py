@@ -37,13 +37,13 @@ def block(request: FarmRequest, block_id: int) -> HttpResponse:
     context = estimated(request, block_id)
     shown, estimate = context["shown"], context["estimate"]
     page = Paginator(shown.trees.all(), TREES_A_PAGE).get_page(request.GET.get("page"))
-    listed = standing(shown, estimate.season, page.object_list)
-    last_lots = estimate_of(shown, estimate.season - 1).lots if estimate.season - 1 in estimate.seasons else []
+    listed = standing(shown, estimate.season, shown.trees.all()[max(page.start_index() - 1, 0) : page.end_index()])
+    last_season = shown.forecasts.filter(season=estimate.season - 1).last()
     layers = maps.layers_of(shown.crop, per_m2=estimate.has_densities)
     path = f"blocks/{block_id}/map/" + (f"?season={estimate.season}" if "season" in request.GET else "")
     context |= {
         "map": estimate.trees_listed and maps.tree_map(request.farm, path, shown.crop, layers),
-        "charts": [forecast_chart(request.farm, estimate), ripening_chart(estimate.lots, last_lots)],
+        "charts": [forecast_chart(request.farm, estimate), ripening_chart(estimate.lots, last_season)],
         "trees": map(listed.entry, range(len(listed.trees))),
         "form": HandCountForm(None, context["shown"]),
         "page": page,

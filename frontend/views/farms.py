@@ -54,7 +54,7 @@ def dashboard(request: FarmRequest) -> HttpResponse:
             for total in farm_totals(found)
         ],
         "todos": [(todo, address_of(farm, todo)) for todo in todos(farm, found)],
-        "next_pick": plan.next_line,
+        "next_day": plan.next_day,
         "runs": farm.runs.select_related("block")[:5],
     }
     return render(request, "frontend/dashboard.html", context)

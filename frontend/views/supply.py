@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from django.contrib.auth.decorators import login_required
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -13,7 +14,7 @@ from orchards.api.base import csv_download
 from orchards.harvest.kept import farm_estimates
 from orchards.harvest.plans import Calendar, calendar
 from orchards.harvest.supply import Week, together, weeks_of
-from orchards.models import Farm
+from orchards.models import Block, Farm
 
 
 class Supply(NamedTuple):
@@ -32,7 +33,11 @@ class Supply(NamedTuple):
 
 def supplies(request: Any) -> Iterator[Supply]:
     """A simulated farm is never added to real ones."""
-    farms = list(Farm.objects.filter(members__user=request.user).order_by("name", "id"))
+    farms = list(
+        Farm.objects.filter(Exists(Block.objects.filter(farm=OuterRef("id"))), members__user=request.user).order_by(
+            "name", "id"
+        )
+    )
     for farm in [farm for farm in farms if not farm.simulated] or farms:
         plan = calendar(farm, found := farm_estimates(farm))
         yield Supply(farm, plan, weeks_of(found, plan, farm.today()))

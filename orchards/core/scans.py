@@ -84,7 +84,9 @@ def scans_of(counts: Array, runs: Array) -> Scans:
     scans = Scans(
         tree,
         ripeness[first] + ripeness[second],
-        *(of_run[name] for name in ("time_s", "day", "finished")),
+        of_run["time_s"],
+        of_run["day"],
+        of_run["finished"],
         by_whole | has_both,
         of_run["setup"],
         np.column_stack([taken, photos[first, 1] + photos[second, 1]]),

@@ -57,7 +57,7 @@ def tally(analysis: Analysis, trees: set[int]) -> None:
             TreeCount(
                 analysis=analysis,
                 tree_id=tree,
-                block_id=analysis.run.block_id,
+                block_id=analysis.run.block_id or 0,  # only a run with a block has labels
                 side=side,
                 fruit=len(ripeness),
                 ripeness=distribution(ripeness).tobytes(),

@@ -46,7 +46,9 @@ def keep(worked: Sequence[Working], form: str, season: int | None) -> dict[int, 
 def kept(blocks: Sequence[Block], form: str, season: int | None) -> list[bytes]:
     stamps = {block.id: stamp_of(block) for block in blocks}
     stored = Kept.objects.filter(block__in=stamps, season=season or 0, form=form)
-    found = {id: packed for id, stamp, packed in stored.values_list("block", "stamp", "packed") if stamp == stamps[id]}
+    found = {
+        id: bytes(packed) for id, stamp, packed in stored.values_list("block", "stamp", "packed") if stamp == stamps[id]
+    }
     found |= keep(workings([block for block in blocks if block.id not in found], season), form, season)
     return [found[block.id] for block in blocks]
 

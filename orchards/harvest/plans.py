@@ -69,8 +69,8 @@ class Calendar(NamedTuple):
         return sum(lost for *_, lost in self.lots)
 
     @property
-    def next_line(self) -> Line | None:
-        return next((line for day in self.days for line in day.lines if line.kg), None)
+    def next_day(self) -> Day | None:
+        return next((day for day in self.days if day.kg), None)
 
 
 def calendar(farm: Farm, estimates: Sequence[Estimate]) -> Calendar:

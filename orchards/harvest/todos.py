@@ -85,5 +85,5 @@ def of_runs(farm: Farm) -> Iterator[Todo]:
             Need.UNPLACED: run.is_unplaced,
             Need.UNFINISHED: run.state == Run.State.OPEN and run.updated_at < now - OPEN_TOO_LONG,
         }
-        name = " · ".join(filter(None, [run.block and run.block.name, run.name])) or str(_("Run"))
+        name = " · ".join(filter(None, [str(run.block or ""), run.name])) or str(_("Run"))
         yield from (Todo(need, name, run.block_id, run.id, detail) for need, detail in needs.items() if detail)

@@ -1,4 +1,5 @@
 from pathlib import PurePosixPath
+from typing import Any
 from uuid import UUID
 
 import numpy as np
@@ -117,7 +118,8 @@ class Runs(mixins.ListModelMixin, FarmViewSet):
     def tree_counts(self, request: Request, pk: UUID) -> Response:
         standings = coverage.standings_of(self.get_object())
         counted = [(one, tree) for one in standings for tree in np.flatnonzero(one.current != NONE).tolist()]
-        page = [one.entry(tree) for one, tree in self.paginate_queryset(counted) or []]  # type: ignore[arg-type]
+        shown: Any = self.paginate_queryset(counted)  # type: ignore[arg-type]
+        page = [one.entry(tree) for one, tree in shown]
         return self.get_paginated_response(TreeCountSerializer(page, many=True).data)
 
     @documented([answers.Pass])

@@ -38,9 +38,9 @@ def test_photos_are_reviewed_by_keyboard_and_the_totals_follow(page, installatio
     expect(page.locator("#left")).to_have_text("2 to review")
     page.keyboard.press("l")
     expect(page.locator("#left")).to_have_text("1 to review")
+    expect(page.locator("#reviewed")).to_be_hidden()
     page.keyboard.press("m")
-    page.keyboard.type(f"{first}\ts\n")  # to its side a, which is no more than its whole
-    page.get_by_role("button", name="Move").click()
+    page.keyboard.type(f"{first}\n")  # to its side a, which is not added to its whole
     expect(page.locator("#of-tree")).to_contain_text(first)
     page.get_by_role("button", name="Right, next").click()
     with page.expect_download():

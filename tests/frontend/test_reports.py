@@ -102,5 +102,7 @@ def test_jin_and_mu_are_typed_and_shown_but_stored_as_kg_and_hectares(grower, cl
         6,
     )
     page = client.get(block).text.replace("\u00a0", " ")
-    assert [words for words in ("0.30 mu", "42.0 jin", "12.0 jin picked", "140 jin/mu") if words not in page] == []
+    assert [
+        words for words in ("0.30 mu", "42.0 jin", "12.0 jin picked", "140 (", ") jin/mu") if words not in page
+    ] == []
     assert 'value="0.3"' in client.get(f"{block}edit/").text
