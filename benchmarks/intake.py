@@ -67,7 +67,7 @@ def merely_stored(photos: list[Path], folder: Path) -> float:
 
 def posted(api: Api, photos: list[Path]) -> float:
     """Photos a second, from a client that takes as little as it can of the cores that it shares with the server."""
-    run, address, local = f"runs/{uuid.uuid4()}/", urlsplit(api.url), threading.local()
+    run, address, local = f"runs/{uuid.uuid4()}/", urlsplit(api.site), threading.local()
     api.call("PUT", run, json={})
     form, kind = encode_multipart_formdata({"file": ("photo.jpg", "CONTENT")})
     before, after = form.split(b"CONTENT")
@@ -92,7 +92,7 @@ def posted(api: Api, photos: list[Path]) -> float:
 def synced(api: Api, folder: Path, web: list[psutil.Process]) -> tuple[float, int, int]:
     """Seconds; the agent's most memory in MB; and the most that a web process grew."""
     token = str(api.session.headers["Authorization"]).split()[1]
-    command = [*OURSELVES, "sync", str(folder), "--server", api.url.removesuffix("/api/v1/")]
+    command = [*OURSELVES, "sync", str(folder), "--server", api.site]
     before, agent_mb, grown_mb, started = [one.memory_info().rss for one in web], 0, 0, time.perf_counter()
     with psutil.Popen(command, env=os.environ | {"TALLYROW_TOKEN": token}, stdout=subprocess.DEVNULL) as agent:
         while agent.poll() is None:

@@ -17,18 +17,26 @@ from tallyrow.cli.up import OURSELVES, is_healthy
 from tallyrow.servers.parts import wait_for
 
 
+def environment(home: Path) -> dict[str, str]:
+    return os.environ | {"TALLYROW_HOME": str(home), "DATABASE_URL": "", "REDIS_URL": ""}
+
+
+def new_farm(home: Path, name: str) -> dict[str, str]:
+    """Its owner's token, user name and password."""
+    command = [*OURSELVES, "farm", "create", name, "--owner", name, "--json"]
+    return json.loads(subprocess.check_output(command, env=environment(home)))
+
+
 @contextmanager
 def installation(home: Path) -> Iterator[tuple[Api, psutil.Process]]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    env = os.environ | {"TALLYROW_HOME": str(home), "DATABASE_URL": "", "REDIS_URL": ""}
-    with subprocess.Popen([*OURSELVES, "up", "--port", str(port)], env=env, stdout=subprocess.DEVNULL) as up:
+    with subprocess.Popen(
+        [*OURSELVES, "up", "--port", str(port)], env=environment(home), stdout=subprocess.DEVNULL
+    ) as up:
         try:
             wait_for("the server", lambda: is_healthy(f"http://127.0.0.1:{port}"))
-            made = subprocess.check_output(
-                [*OURSELVES, "farm", "create", "Timed", "--owner", "timed", "--json"], env=env
-            )
-            yield Api(f"http://127.0.0.1:{port}", json.loads(made)["token"]), psutil.Process(up.pid)
+            yield Api(f"http://127.0.0.1:{port}", new_farm(home, "timed")["token"]), psutil.Process(up.pid)
         finally:
             up.terminate()
 

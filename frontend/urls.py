@@ -92,7 +92,7 @@ reset_password = auth.PasswordResetConfirmView.as_view(
 urlpatterns = [
     path("", accounts.home, name="home"),
     path("join/<str:secret>/", accounts.join, name="join"),
-    path("sign-in/", auth.LoginView.as_view(template_name="frontend/sign_in.html"), name="sign-in"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
     path("password/", change_password, name="password"),
     path("reset/<str:uidb64>/<str:token>/", reset_password),

@@ -11,3 +11,9 @@ class Refused(BadInput):
 
 class Conflict(Refused):
     """The request is sound, but clashes with what is stored."""
+
+
+class TooOften(Refused):
+    def __init__(self, message: str, wait_s: int) -> None:
+        super().__init__(message)
+        self.wait_s = wait_s

@@ -1,5 +1,7 @@
-"""Locks on jobs that are no one row. Each lasts until its transaction ends."""
+"""Locks on jobs that are no one row."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 
 from django.db import connection
@@ -11,6 +13,18 @@ class Lock(IntEnum):
 
 
 def try_lock(lock: Lock, of: int = 0) -> bool:
+    """It lasts until the transaction ends."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_try_advisory_xact_lock(%s, %s)", [lock.value, of])
         return bool(cursor.fetchone()[0])
+
+
+@contextmanager
+def held(lock: Lock) -> Iterator[None]:
+    """Waits for it, outside any transaction."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s, 0)", [lock.value])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s, 0)", [lock.value])

@@ -38,8 +38,11 @@ def django_db_modify_db_settings(django_db_blocker):
 
 @pytest.fixture
 def grower(db):
+    from orchards.broker import broker
+
     from tests.grower import Grower
 
+    broker().flushdb()  # the counts of its limits
     return Grower("hillside")
 
 

@@ -28,6 +28,11 @@ def run(*arguments, **env):
     )
 
 
+def is_one_line(failed, words):
+    lines = [line for line in failed.stderr.splitlines() if not line.startswith("Installing")]
+    return failed.returncode == 1 and words in failed.stderr and len(lines) == 1
+
+
 def eventually(ready, seconds=120):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
@@ -86,8 +91,8 @@ class Installation:
                 process.kill()
         self.process.wait()
 
-    def run(self, *arguments):
-        return run(*arguments, **self.env)
+    def run(self, *arguments, **env):
+        return run(*arguments, **self.env | env)
 
     def new_farm(self):
         made = self.run("farm", "create", "Hillside", "--owner", uuid.uuid4().hex[:8], "--json")
@@ -97,11 +102,14 @@ class Installation:
 class Remote:
     """A farm's API, over HTTP."""
 
+    headers = {}
+
     def __init__(self, url, token, username, password):
         self.url, self.token, self.username, self.password = url, token, username, password
 
     def call(self, method, path, **options):
         headers = {"Authorization": f"Bearer {self.token}"}
+        headers |= self.headers
         response = requests.request(method, f"{self.url}/api/v1/{path}", headers=headers, timeout=60, **options)
         assert response.ok, response.text
         return response.json()

@@ -1,10 +1,12 @@
-"""Every address, walked as the owner, as a viewer, as another farm and as nobody."""
+"""Every address, walked as every role, as a device, as another farm and as nobody."""
 
 import re
 import uuid
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
@@ -14,7 +16,7 @@ from orchards.models import File, Frame, HandCount, Member, Pass, Role, Tree, Up
 from tests.grower import Grower
 
 OPEN_TO_ALL = {"healthz", "", "join/<str:secret>/", "sign-in/", "sign-out/", "password/", "api/v1/<path:rest>"}
-OPEN_TO_ALL |= {"api/v1/openapi.json", "api/docs/", "language/", "reset/<str:uidb64>/<str:token>/"}
+OPEN_TO_ALL |= {"metrics", "api/v1/openapi.json", "api/docs/", "language/", "reset/<str:uidb64>/<str:token>/"}
 OF_A_PERSON = ["/supply/", "/supply.csv"]
 METHODS = ["get", "post", "put", "patch", "delete"]
 
@@ -54,12 +56,16 @@ def addresses(grower):
         "cultivar": grower.farm.cultivars.first().id,
         "detector": grower.send("post", "detectors/", file=model).json()["id"],
     }  # fmt: skip
-    named = [
-        re.sub(r"(\w+)s/<(\w+):pk>", r"\1s/<\2:\1_id>", route)
+    ids["open"] = grower.open_run().split("/")[1]
+    named = {
+        route: re.sub(r"(\w+)s/<(\w+):pk>", r"\1s/<\2:\1_id>", route).replace("run_id>/upload", "open_id>/upload")
         for route in routes(get_resolver().url_patterns)
         if route not in OPEN_TO_ALL and f"/{route}" not in OF_A_PERSON
-    ]
-    return ["/" + re.sub(r"<\w+:(\w+)_id>", lambda found: str(ids[found[1]]), route) for route in named]
+    }
+    return {
+        "/" + re.sub(r"<\w+:(\w+)_id>", lambda found: str(ids[found[1]]), filled): re.sub(r"<.*?>", "*", route)
+        for route, filled in named.items()
+    }
 
 
 def signed_in(user, farm):
@@ -70,7 +76,15 @@ def signed_in(user, farm):
 
 def opened(client, addresses, methods=METHODS):
     """Those that answer with anything but a refusal or the sign-in page."""
-    answers = {(method, address): getattr(client, method)(address) for address in addresses for method in methods}
+
+    @transaction.atomic
+    def tried(method, address):
+        answer = getattr(client, method)(address)
+        transaction.set_rollback(True)
+        return answer
+
+    calls = [(method, address) for address in addresses for method in methods]
+    answers = {call: tried(*call) for call in calls if call[0] in ("get", "post") or "/api/" in call[1]}
     refused = (401, 403, 404, 405)
     return [
         call
@@ -81,16 +95,14 @@ def opened(client, addresses, methods=METHODS):
 
 def test_the_owner_can_read_every_page_and_list(grower, addresses):
     client = signed_in(grower.user, grower.farm)
-    answers = {
-        address: client.get(address).status_code for address in addresses if not re.search(r"runs/.+/upload", address)
-    }
+    answers = {address: client.get(address).status_code for address in addresses}
     assert (
         len(answers) > 35 and {address: status for address, status in answers.items() if status not in (200, 405)} == {}
     )
 
 
 def test_nobody_gets_nothing(addresses):
-    addresses = addresses + OF_A_PERSON
+    addresses = [*addresses, *OF_A_PERSON, "/metrics"]
     assert opened(Client(), addresses) == opened(Client(headers={"Authorization": "Bearer wrong"}), addresses) == []
 
 
@@ -110,11 +122,18 @@ def test_another_farm_gets_nothing_by_guessing_ids(grower, addresses):
     assert [len(other.get(f"{things}/")["results"]) for things in ("blocks", "runs", "detectors")] == [1, 0, 0]
 
 
-def test_a_viewer_changes_nothing(grower, addresses):
-    viewer = Grower("viewer").user
-    Member.objects.create(farm=grower.farm, user=viewer, role=Role.VIEWER)
-    assert opened(signed_in(viewer, grower.farm), addresses, METHODS[1:]) == []
-    assert signed_in(viewer, grower.farm).get(f"/farms/{grower.farm.id}/").status_code == 200
+def test_each_address_opens_to_the_roles_that_the_table_gives_and_no_other(grower, addresses):
+    member, least = Member.objects.create(farm=grower.farm, user=Grower("guest").user, role=Role.VIEWER), {}
+    for role in reversed(Role):
+        member.change(role=role)
+        calls = opened(signed_in(member.user, grower.farm), addresses) if role == Role.OWNER else least
+        client = signed_in(member.user, grower.farm)
+        least |= {call: role.name.lower() for call in list(calls) if opened(client, [call[1]], [call[0]])}
+    found = [
+        " ".join([route, *(f"{method}:{least[method, address]}" for method in METHODS if (method, address) in least)])
+        for address, route in addresses.items()
+    ]
+    assert sorted(found) == Path(__file__).with_name("roles.txt").read_text().splitlines()
 
 
 def test_a_field_workers_token_sends_runs_but_makes_no_blocks_and_ends_when_revoked(grower):

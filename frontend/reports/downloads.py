@@ -13,6 +13,7 @@ from rest_framework import serializers
 from frontend import units
 from frontend.reports import map_files, pdf, sheets, tags
 from frontend.reports.contents import Contents
+from orchards import rates
 from orchards.errors import Refused
 from orchards.models import Farm
 
@@ -43,6 +44,7 @@ def download(request: HttpRequest, farm: Farm, name: str) -> FileResponse:
     if not (asked := OfWhatSerializer(data=request.GET)).is_valid():
         field, problems = next(iter(asked.errors.items()))
         raise Refused(str(problems[0]), field)
+    rates.EXPORTS.take(farm.id)
     block, season, row = asked.validated_data.values()
     block = None if block is None else get_object_or_404(farm.blocks, id=block)
     contents = Contents(farm, block, season, settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"), row)

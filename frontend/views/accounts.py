@@ -2,16 +2,28 @@
 
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
 from django.contrib.auth.models import User
+from django.contrib.auth.views import LoginView
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from frontend.forms.accounts import SignInForm
 from frontend.forms.settings import FarmForm
 from orchards.errors import Conflict
 from orchards.farms import people
 from orchards.farms.accounts import accept_first_invitation, invitations_with
 from orchards.models import Member
+
+
+class SignIn(LoginView):
+    template_name, form_class = "frontend/sign_in.html", SignInForm
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        response = super().form_invalid(form)
+        response.status_code = 429 if form.has_error(NON_FIELD_ERRORS, "too often") else 200
+        return response
 
 
 @login_required

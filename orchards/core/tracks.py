@@ -17,6 +17,7 @@ from detection.arrays import Array
 from detection.errors import BadInput
 from detection.wording import _
 from orchards.core.earth import distances_m
+from orchards.core.tables.markup import check_markup
 from orchards.core.tables.reading import check_size, text_of
 
 SENTENCE = re.compile(rb"\$[A-Z]{2}(?:GGA|RMC|ZDA),[ -~]{10,120}?\*[0-9A-Fa-f]{2}")
@@ -65,8 +66,9 @@ def fixes_in(name: str, content: bytes) -> list[Fix]:
 
 
 def from_gpx(name: str, content: bytes) -> Iterator[Fix]:
+    check_markup(name, text := text_of(name, content).strip())
     try:
-        points = [point for point, *_ in gpxpy.parse(text_of(name, content).strip()).walk()]
+        points = [point for point, *_ in gpxpy.parse(text).walk()]
     except (gpxpy.gpx.GPXException, ValueError) as error:
         raise BadInput(_("{name} is damaged or cut short, and can't be read as GPX.", name=name)) from error
     for point in points:

@@ -1,15 +1,16 @@
 """Sharing jobs among workers that may die at any moment."""
 
+import time
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import BooleanField, Exists, F, Func, IntegerField, OuterRef, Q
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Now
 
 from orchards.models import Farm, Job
 
-BATCH = 8
+BATCH, OUTAGE_S = 8, 600
 LEASE, LONG_LEASE = timedelta(minutes=10), timedelta(hours=1)  # linking the longest video takes some 20 minutes
 # A worker's database connection ends with it, which tells of its death at once. The lease is for one that hangs.
 HOLDER_IS_GONE = RawSQL(
@@ -49,6 +50,19 @@ def is_quick(job: Job) -> bool:
 
 def release(jobs: list[Job]) -> None:
     Job.objects.filter(id__in=[job.id for job in jobs], state=Job.State.LEASED).update(state=Job.State.WAITING)
+
+
+def give_back(jobs: list[Job]) -> None:
+    """As if they had not been tried. If the database is away, this waits for it."""
+    for _second in range(OUTAGE_S):
+        try:
+            for job in jobs:
+                tried = Job.objects.filter(id=job.id, state__in=Job.UNFINISHED, attempts=job.attempts + 1)
+                tried.update(state=Job.State.WAITING, attempts=job.attempts)
+            return
+        except (OperationalError, InterfaceError):
+            connection.close()
+            time.sleep(1)
 
 
 def release_abandoned() -> None:

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 @shared_task(time_limit=LONG_LEASE.total_seconds() - 60)
 def work() -> None:
-    if work_once() or freeze_one():
+    if work_once() | freeze_one():  # both, so that one farm's large run holds up no other's forecast
         wake_workers()
 
 

@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models.functions import Now
 from django.utils import translation
 
@@ -30,18 +30,26 @@ def work_once() -> bool:
     analysis = jobs[0].analysis
     translation.activate(jobs[0].farm.language or settings.LANGUAGE_CODE)  # for the errors that are stored
     try:
-        detector = loaded(analysis.detector.model.name)
+        if detector := detector_of(analysis):
+            record(analysis, {job: outcome(job, detector) for job in jobs})
+    except (OSError, OperationalError, InterfaceError):  # an outage or a full disk, which no file is to blame for
+        leases.give_back(jobs)
+        raise
+    except Exception:
+        leases.release(jobs)
+        raise
+    log.info("Did %s jobs", len(jobs), extra={"farm": jobs[0].farm_id, "run": analysis.run_id, "kind": jobs[0].kind})
+    return True
+
+
+def detector_of(analysis: Analysis) -> Detector | None:
+    try:
+        return loaded(analysis.detector.model.name)
     except (BadInput, FileNotFoundError) as error:
         log.exception("The detector of run %s can't be loaded", analysis.run_id)
         cause = error if isinstance(error, BadInput) else _("Its file is gone.")
         fail(analysis, _("The run's detector can't be loaded. {cause}", cause=cause))
-        return True
-    try:
-        record(analysis, {job: outcome(job, detector) for job in jobs})
-    except Exception:
-        leases.release(jobs)
-        raise
-    return True
+        return None
 
 
 def outcome(job: Job, detector: Detector) -> Any:
@@ -54,6 +62,8 @@ def outcome(job: Job, detector: Detector) -> Any:
         return link_pass(job) if job.kind == Job.Kind.LINK else place_run(job.analysis)
     except BadInput as error:
         return error
+    except FileNotFoundError:
+        return BadInput(_("A stored file is gone. Run tallyrow doctor on the server."))
 
 
 @transaction.atomic

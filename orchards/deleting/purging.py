@@ -1,7 +1,9 @@
 """Freeing the space of what can no longer be brought back."""
 
-from datetime import timedelta
+from contextlib import suppress
+from datetime import datetime, timedelta
 
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
@@ -15,19 +17,29 @@ FILES_AT_ONCE = 500
 GRACE = timedelta(hours=1)  # for an undoing that began just in time
 
 
+def erased_before() -> datetime:
+    return timezone.now() - UNDO_FOR - GRACE
+
+
 @transaction.atomic
 def purge_some() -> bool:
     """False if there was nothing to do. Files go before their rows, so that none is forgotten after a crash."""
-    before = timezone.now() - UNDO_FOR - GRACE
+    before = erased_before()
     if not try_lock(Lock.REMOVING_FILES):
         return False
     if run := Run.with_deleted.filter(deleted_at__lt=before).first():
-        files = dict(run.files.values_list("id", "original")[:FILES_AT_ONCE])
-        for name in files.values():
-            default_storage.delete(name or "")
         for upload in run.uploads.all():
             parts.remove(upload)
-        (run.files.filter(id__in=files) if files else run).delete()
+        if files := dict(run.files.values_list("id", "original")[:FILES_AT_ONCE]):
+            for name in files.values():
+                default_storage.delete(name)
+            run.files.filter(id__in=files).delete()
+        else:
+            with suppress(FileNotFoundError):  # an upload that was cut off may have left a file with no row
+                for name in default_storage.listdir(run.folder)[1]:
+                    default_storage.delete(f"{run.folder}/{name}")
+            default_storage.delete(run.folder)
+            run.delete()
         return True
     if block := Block.with_deleted.filter(deleted_at__lt=before).first():
         Run.with_deleted.filter(block=block, deleted_at=None).update(deleted_at=block.deleted_at)
@@ -40,4 +52,5 @@ def purge_some() -> bool:
         if kind.model not in (Block, Run, Tree):  # a tree's row stays, since runs may point to it
             kind.model.with_deleted.filter(deleted_at__lt=before).delete()
     Invitation.objects.filter(expires_at__lt=timezone.now()).delete()
+    SessionStore.clear_expired()
     return False

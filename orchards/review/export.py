@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from detection import correcting
 from detection.pictures import as_jpeg
 from detection.results import Counted, write_coco
+from orchards import rates
 from orchards.errors import Refused
 from orchards.models import Farm, Frame
 from orchards.review.selectors import results_on
@@ -23,6 +24,7 @@ SUFFIXES = {".jpg", ".jpeg", ".png", ".heic", ".webp", ".tif", ".tiff", ".bmp"}
 
 def reviewed_zip(farm: Farm, crop: str) -> FileResponse:
     """`labels.json`, in COCO's form, beside `images/`."""
+    rates.EXPORTS.take(farm.id)
     results = results_on(farm).filter(is_reviewed=True, unusable="", analysis__detector__crop=crop)
     if not (results := results.filter(analysis__run__deleted_at=None).order_by("frame")).exists():
         raise Refused(_("No photo of this crop has been reviewed yet. Open a run, and choose Review."), "crop")

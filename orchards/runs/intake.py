@@ -66,7 +66,7 @@ def add_file(
         if run.state != Run.State.OPEN:
             raise Refused(str(error), "file") from error
         frame, starts_s, file.error = None, [], str(error)
-    file.original = default_storage.save(f"originals/{run.farm_id}/{run.id}/{file.sha256}", stream)
+    file.original = default_storage.save(f"{run.folder}/{file.sha256}", stream)
 
     with transaction.atomic():
         locking = Run.with_deleted.select_for_update(no_key=True, of=["self"])  # so that it can't finish meanwhile

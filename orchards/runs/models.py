@@ -87,6 +87,11 @@ class Run(Deletable):
     class Meta:
         ordering = ["-captured_at", "-created_at"]
 
+    @property
+    def folder(self) -> str:
+        """Of its originals in storage. No other run shares them, so they can be erased with it."""
+        return f"originals/{self.farm_id}/{self.id}"
+
 
 class File(Record):
     """An original, as it came. Its bytes are stored under their hash and never change."""

@@ -2,22 +2,17 @@
 
 import socket
 from contextlib import suppress
-from functools import cache
 
-from django.conf import settings
 from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
-from redis import Redis, RedisError
+from orchards.broker import broker
+from redis import RedisError
 
 from orchards.models import Farm
 
 ALIVE_FOR_S = 15
-ANY_WORKER, THIS_WORKER = "tallyrow:worker", f"tallyrow:worker:{socket.gethostname()}"
-
-
-@cache
-def broker() -> Redis:
-    return Redis.from_url(settings.REDIS_URL, socket_timeout=2, socket_connect_timeout=2, retry=None)
+ANY_WORKER, WORKERS = "tallyrow:worker", "tallyrow:worker:"
+THIS_WORKER = WORKERS + socket.gethostname()
 
 
 def mark_worker_alive() -> None:

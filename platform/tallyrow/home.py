@@ -43,6 +43,11 @@ class Home:
         return self.path / "database"
 
     @property
+    def backups(self) -> Path:
+        """Those made before upgrades."""
+        return self.path / "backups"
+
+    @property
     def programs(self) -> Path:
         return self.path / "programs"
 
@@ -72,6 +77,13 @@ class Home:
                 os.fsync(draft.fileno())
                 os.link(draft.name, file)
         return file.read_text()
+
+    def replace_secret_key(self, key: bytes) -> None:
+        with tempfile.NamedTemporaryFile(dir=self.path, delete=False) as draft:
+            draft.write(key)
+            draft.flush()
+            os.fsync(draft.fileno())
+        Path(draft.name).replace(self.path / "secret-key")
 
     def lock(self, name: str) -> IO[bytes] | None:
         """An open file that holds the lock, or None if it is taken. The system frees it however its holders end."""

@@ -17,7 +17,13 @@ HOME = Home.from_environment()
 HOME.create()
 
 DEBUG = False
-SECRET_KEY = HOME.secret_key()
+S3_BUCKET, METRICS_TOKEN = os.environ.get("TALLYROW_S3_BUCKET"), os.environ.get("TALLYROW_METRICS_TOKEN")
+SECRET_KEY = os.environ.get("TALLYROW_SECRET_KEY") or HOME.secret_key()
+if len(SECRET_KEY) < 50 or (S3_BUCKET and not os.environ.get("TALLYROW_SECRET_KEY")):
+    raise BadInput("Hosts must share a TALLYROW_SECRET_KEY of 50 characters or more, as from `openssl rand -hex 32`.")
+if not (_keep_free := os.environ.get("TALLYROW_KEEP_FREE_MB", "500")).isdecimal():
+    raise BadInput(f"TALLYROW_KEEP_FREE_MB is {_keep_free!r}; it should be a whole number.")
+KEEP_FREE_BYTES = int(_keep_free) * 1_000_000  # for the database, which stops on a full disk
 
 PUBLIC_URL = os.environ.get("TALLYROW_URL", "").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
@@ -31,7 +37,16 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "tallyrow_session", "tallyrow_csrf"
 if _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT, SECURE_HSTS_SECONDS = (
+        _public.netloc,
+        ["^healthz$", "^metrics$"],
+        180 * 86_400,
+    )
+    SILENCED_SYSTEM_CHECKS = [
+        "security.W005",
+        "security.W021",
+    ]  # other sites under the name are not ours to bind to HTTPS
 SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if _public.scheme == "https" else None  # browsers refuse it on HTTP
 
 _database: Any = {
@@ -59,18 +74,15 @@ CELERY_TASK_ACKS_LATE = CELERY_TASK_REJECT_ON_WORKER_LOST = CELERY_TASK_IGNORE_R
 CELERY_DB_REUSE_MAX = 10_000  # tasks on one database connection; by default each would open its own
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
-CELERY_WORKER_ENABLE_REMOTE_CONTROL = CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_BEAT_SCHEDULE = {
-    "sweep": {"task": "orchards.counting.tasks.sweep", "schedule": 3, "options": {"expires": 30}},
-    "purge": {"task": "orchards.counting.tasks.purge", "schedule": 600},
-}
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_IMPORTS = ["orchards.counting.tasks"]
 
 STORAGES = {
     "default": {"BACKEND": "tallyrow.storage.DurableStorage", "OPTIONS": {"location": HOME.files}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if S3_BUCKET:  # its address and keys are in the usual AWS_ variables
+    STORAGES["default"] = {"BACKEND": "tallyrow.s3.Bucket", "OPTIONS": {"bucket_name": S3_BUCKET}}
 FILE_UPLOAD_HANDLERS = ["tallyrow.uploads.InMemory", "tallyrow.uploads.OnDisk"]
 FILE_UPLOAD_TEMP_DIR = HOME.incoming
 FILE_UPLOAD_MAX_MEMORY_SIZE = 16_000_000
@@ -89,12 +101,13 @@ INSTALLED_APPS = [
     "frontend",
 ]
 MIDDLEWARE = [
+    "tallyrow.middleware.observe",
     "django.middleware.security.SecurityMiddleware",
     "tallyrow.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
-    "tallyrow.middleware.limit_request_size",
+    "tallyrow.middleware.within_limits",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -140,11 +153,21 @@ SPECTACULAR_SETTINGS = {
     "APPEND_COMPONENTS": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
 }
 
+
+_level, _format = os.environ.get("TALLYROW_LOG_LEVEL", "warning"), os.environ.get("TALLYROW_LOG_FORMAT")
+if _level.lower() not in ("info", "warning", "error") or _format not in (None, "json", "text"):
+    raise BadInput("TALLYROW_LOG_LEVEL should be info, warning or error, and TALLYROW_LOG_FORMAT json or text.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {name.lower(): {"()": f"tallyrow.logs.{name}"} for name in ("Json", "Text")},
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": _format or ("text" if os.isatty(2) else "json")}
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},  # a 404 would log the address, and links hold secrets
+    "loggers": {
+        **{ours: {"level": _level.upper()} for ours in ("tallyrow", "orchards")},
+        **{name: {"level": "ERROR"} for name in ("django.request", "gunicorn.access", "celery.worker.request")},
+        "gunicorn.error": {"level": "WARNING"},
+    },
 }

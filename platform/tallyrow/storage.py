@@ -1,9 +1,12 @@
 """Files on a local disk, kept through a power cut."""
 
+import errno
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
@@ -15,6 +18,7 @@ class DurableStorage(FileSystemStorage):
         return name
 
     def _save(self, name: str, content: "File[bytes]") -> str:
+        require_room(Path(self.location), content.size)
         path = Path(self.path(name))
         path.parent.mkdir(parents=True, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
@@ -29,6 +33,11 @@ class DurableStorage(FileSystemStorage):
         for folder in path.parents[: len(Path(name).parts)]:
             sync_folder(folder)
         return name
+
+
+def require_room(folder: Path, size_bytes: int) -> None:
+    if shutil.disk_usage(folder).free - size_bytes < settings.KEEP_FREE_BYTES:
+        raise OSError(errno.ENOSPC, f"Under {settings.KEEP_FREE_BYTES / 1e6:.0f} MB would be left free", str(folder))
 
 
 def sync_folder(folder: Path) -> None:

@@ -124,7 +124,7 @@ def test_every_page_fits_the_screen_speaks_the_language_and_passes_axe(new_page,
             "photos",
         ]
     }
-    names |= {*["GeoJSON", "XLSX", "COCO", "Shapefile", "NMEA", "frames", "Shift", "https"]}
+    names |= {*["GeoJSON", "XLSX", "COCO", "Shapefile", "NMEA", "frames", "Shift", "Ctrl", "English", "https"]}
     for address in (addresses := every_page(page)):
         page.goto(address, wait_until="networkidle")
         violations = Axe().run(page).response["violations"]

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from frontend.maps import FRUIT_COLOURS, READY_COLOURS
 from tests.frontend.browsing import sign_in, spot_of
 from tests.photos import photo_of
+from tests.servers import Installation
 
 
 def choose_folder(page, folder, files):
@@ -117,3 +118,24 @@ def test_a_closed_tab_goes_on_with_only_what_is_missing_and_a_large_file_goes_in
     expect(page.locator("#fruit")).to_have_text("12")
     assert [call for call in sent if call[0] in ("POST", "PATCH")] == [("PATCH", "32000000"), ("POST", None)]
     assert farm.call("GET", "runs/")["count"] == 1
+
+
+def test_an_upload_outlives_its_sign_in_on_a_server_reached_by_its_address(browser, tmp_path):
+    server = Installation()
+    server.url = f"http://127.0.0.2:{server.port}"  # to the server, as good as an address on the farm's network
+    server.start("--host", "127.0.0.2")
+    try:
+        context = browser.new_context(base_url=server.url)
+        sign_in(page := context.new_page(), farm := server.new_farm())
+        choose_folder(page, tmp_path / "June", {"A1.jpg": photo_of(5), "A2.jpg": photo_of(6, 1)})
+        page.route(
+            "**/files/?*", lambda route: (context.clear_cookies(name="tallyrow_session"), route.continue_()), times=1
+        )
+        page.get_by_role("button", name="Upload and count").click()
+        expect(page.locator("#problems")).to_contain_text("You are signed out")
+        sign_in(other := context.new_page(), farm)
+        expect(other.locator("nav")).to_be_visible()
+        page.get_by_role("button", name="Try again").click()
+        expect(page.locator("#fruit")).to_have_text("11")
+    finally:
+        server.stop()

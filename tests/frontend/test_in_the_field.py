@@ -35,11 +35,10 @@ def test_a_tag_is_scanned_and_photos_and_counts_go_up_later_once(launch, new_pag
     server = Installation(TALLYROW_URL=site).start()
     try:
         farm = server.new_farm()
+        farm.headers = {"X-Forwarded-Proto": "https", "Authorization": f"Bearer {farm.token}"}
         block = farm.call("POST", "blocks/", json={"name": "North"})["id"]
         farm.call("POST", f"blocks/{block}/register/", files={"file": ("t.csv", "tree\nA1\nA2")})
-        tags = requests.get(
-            f"{server.url}/api/v1/tags.pdf", headers={"Authorization": f"Bearer {farm.token}"}, timeout=30
-        )
+        tags = requests.get(f"{server.url}/api/v1/tags.pdf", headers=farm.headers, timeout=30)
         pypdfium2.PdfDocument(tags.content)[0].render(2).to_pil().crop((0, 0, 400, 400)).save(
             tmp_path / "tag.mjpeg", "JPEG"
         )

@@ -41,7 +41,7 @@ def test_every_kind_of_change_shows_at_once(grower):
         lambda: grower.send("delete", f"weights/{last('weights')}/"),
         bring_back,
         lambda: grower.upload(run, photo_of(3, 9), tree="A4"),
-        work,
+        lambda: grower.upload(run, photo_of(8, 10), tree="A1") and work(),
         lambda: grower.send("post", f"{run}finish/"),
         lambda: grower.send("put", run, rig=rig),
         lambda: grower.send("put", run, captured_at=f"{today - timedelta(1)}T09:00"),

@@ -3,10 +3,11 @@ import hashlib
 import os
 import uuid
 
+import numpy as np
 import pytest
 
 from tests.grower import work
-from tests.photos import exif, photo_of
+from tests.photos import exif, photo_of, saved, with_fruit
 
 
 def test_photos_become_tree_counts_and_none_is_a_count(grower):
@@ -140,3 +141,26 @@ def test_the_csv_keeps_labels_as_text_and_unknown_as_empty(grower):
     grower.finish(run)
     lines = grower.http.get(f"/api/v1/blocks/{grower.block}/trees.csv").content.decode("utf-8-sig").splitlines()
     assert lines[1] == "007,,,,,,,,,,,bearing,,,," and lines[2].startswith("'=1+1,,,,,3,0,0,3,0,")
+
+
+def test_two_cards_photos_of_one_name_are_both_kept(grower):
+    run = grower.open_run()
+    for tree, fruit in (("A1", 2), ("A2", 5)):
+        grower.upload(run, photo_of(fruit), "IMG_0001.JPG", tree=tree)
+    grower.finish(run)
+    assert grower.tree_counts(run) == {"A1": 2, "A2": 5}
+
+
+def test_all_of_eight_hundred_fruit_in_one_photo_are_counted(grower):
+    tiles = [
+        [
+            with_fruit(
+                [(20 + 40 * (n % 10), 20 + 40 * (n // 10)) for n in range(50)], 26, size=(400, 200), seed=4 * y + x
+            )
+            for x in range(4)
+        ]
+        for y in range(4)
+    ]
+    grower.upload(run := grower.open_run(), saved(np.vstack(list(map(np.hstack, tiles)))), tree="A1")
+    grower.finish(run)
+    assert grower.tree_counts(run)["A1"] == pytest.approx(800, abs=8)

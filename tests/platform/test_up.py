@@ -6,11 +6,7 @@ import psutil
 import requests
 
 from tests.photos import photo_of, saved, tree_photo
-from tests.servers import Installation, eventually, free_port, new_home, run
-
-
-def is_one_line(failed, words):
-    return failed.returncode == 1 and words in failed.stderr and len(failed.stderr.splitlines()) == 1
+from tests.servers import Installation, eventually, free_port, is_one_line, new_home, run
 
 
 def test_the_server_counts_what_detect_counts(installation, tmp_path):
@@ -75,3 +71,16 @@ def test_nothing_acknowledged_is_lost_however_it_stops():
         status = server.stop()
     assert status == 0
     eventually(lambda: all(not p.is_running() or p.status() == psutil.STATUS_ZOMBIE for p in processes), 5)
+
+
+def test_behind_https_djangos_checks_are_clean_and_by_default_there_are_no_metrics(installation):
+    checked = installation.run(
+        "manage", "check", "--deploy", "--fail-level", "WARNING", TALLYROW_URL="https://a.example"
+    )
+    assert checked.returncode == 0, checked.stderr
+    assert (
+        requests.get(f"{installation.url}/metrics", headers={"Authorization": "Bearer None"}, timeout=10).status_code
+        == 404
+    )
+    policy = requests.get(f"{installation.url}/sign-in/", timeout=10).headers["Content-Security-Policy"]
+    assert policy.startswith("default-src 'self';") and "unsafe" not in policy and "*" not in policy

@@ -23,7 +23,8 @@ from detection.errors import BadInput
 from detection.folders import is_litter
 from detection.wording import _
 from orchards.core.earth import system_named
-from orchards.core.tables.reading import ZIP, opened_zip, text_of
+from orchards.core.tables.markup import check_markup
+from orchards.core.tables.reading import ZIP, check_size, check_values, opened_zip, text_of
 
 MALFORMED = (
     *(ValueError, TypeError, LookupError, AttributeError, RecursionError, RuntimeError, struct.error, zlib.error),
@@ -47,7 +48,13 @@ def read_map(name: str, content: bytes) -> Map | None:
         if content.startswith(ZIP):
             return from_zip(name, opened_zip(name, content))
         start = content[:200].translate(None, b"\0\xef\xbb\xbf\xfe\xff").lstrip()[:1]
-        return from_geojson(text_of(name, content)) if start == b"{" else from_kml(content) if start == b"<" else None
+        return (
+            from_geojson(name, text_of(name, content))
+            if start == b"{"
+            else from_kml(name, content)
+            if start == b"<"
+            else None
+        )
     except BadInput:
         raise
     except MALFORMED as error:
@@ -56,7 +63,8 @@ def read_map(name: str, content: bytes) -> Map | None:
         ) from error
 
 
-def from_geojson(text: str) -> Map:
+def from_geojson(name: str, text: str) -> Map:
+    check_values(name, sum(map(text.count, ",[{")))
     document = orjson.loads(text)
     features = []
     for feature in document.get("features", [document]):
@@ -67,7 +75,9 @@ def from_geojson(text: str) -> Map:
     return Map(features, system and system_named(system))
 
 
-def from_kml(content: bytes) -> Map:
+def from_kml(name: str, content: bytes) -> Map:
+    check_markup(name, content.lstrip())
+
     def points(element: ElementTree.Element) -> list[tuple[float, ...]]:
         triples = re.sub(r", +", ",", element.findtext(".//{*}coordinates", "")).split()
         return [tuple(map(float, triple.split(",")[:2])) for triple in triples]
@@ -86,7 +96,10 @@ def from_kml(content: bytes) -> Map:
 
 def from_zip(name: str, archive: zipfile.ZipFile) -> Map | None:
     members = {path.lower(): path for path in archive.namelist() if not is_litter(PurePosixPath(path))}
-    layers = [from_kml(archive.read(members[path])) for path in members if path.endswith(".kml")]
+    check_size(
+        name, sum(archive.getinfo(members[path]).file_size for path in members if path.endswith((".kml", ".shp")))
+    )
+    layers = [from_kml(name, archive.read(members[path])) for path in members if path.endswith(".kml")]
     for stem in (path.removesuffix("shp") for path in members if path.endswith(".shp")):
         parts = {
             kind: archive.read(members[stem + kind]) for kind in ("shp", "dbf", "prj", "cpg") if stem + kind in members
@@ -104,6 +117,7 @@ def from_zip(name: str, archive: zipfile.ZipFile) -> Map | None:
 def from_shapefile(name: str, parts: dict[str, bytes]) -> Map:
     encoding = parts.get("cpg", b"utf-8").decode().strip().removeprefix("ANSI ")
     reader = shapefile.Reader(shp=io.BytesIO(parts["shp"]), dbf=io.BytesIO(parts["dbf"]), encoding=encoding)
+    check_values(name, 10 * reader.numRecords)
     features = [
         Feature(entry["properties"] or {}, entry["geometry"] and shapely.geometry.shape(entry["geometry"]))
         for entry in reader.__geo_interface__["features"]

@@ -12,6 +12,7 @@ from detection.wording import _, gettext_noop
 from orchards.core import earth
 from orchards.core.registers.maps import Map, read_map
 from orchards.core.tables import cells
+from orchards.core.tables.headings import column_of
 from orchards.core.tables.reading import as_typed, check_size, read_table, table_of
 from orchards.core.tables.table import Table
 
@@ -58,6 +59,7 @@ def from_map(name: str, drawn: Map, block: str, system: CRS | str | None) -> Reg
             centre = {"latitude": shape.centroid.y, "longitude": shape.centroid.x} if shape else {}
             trees.append({key.casefold(): value for key, value in properties.items() if value is not None} | centre)
     header = list(dict.fromkeys(key for tree in trees for key in tree))
+    header = [key for key in header if column_of(key) in COLUMNS][:100]
     lines = enumerate([header, *([as_typed(tree.get(key)) for key in header] for tree in trees)])
     listed = trees_in(of_block(table_of(name, lines, COLUMNS, gettext_noop("feature")), block), system) if trees else []
     ours = [outline for is_named, outline in outlines if is_named] or [outline for _, outline in outlines]

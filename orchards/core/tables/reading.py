@@ -2,15 +2,18 @@
 
 import csv
 import io
+import subprocess
+import sys
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
 import chardet
-from python_calamine import CalamineError, CalamineWorkbook
+import orjson
 
 from detection.errors import BadInput
 from detection.wording import _
+from orchards.core.tables import workbook
 from orchards.core.tables.headings import column_of, plain
 from orchards.core.tables.table import Table
 
@@ -29,6 +32,7 @@ def read_table(name: str, content: bytes, wanted: Collection[str]) -> Table:
         if not content.startswith((ZIP, OLD_EXCEL)):
             text = text_of(name, content)
             separator = max(",;\t| ", key=lambda mark: best_header(lines_of(text, mark, strict=False), wanted)[0])
+            check_values(name, text.count(separator))
             return table_of(name, lines_of(text, separator), wanted)
         sheets = sorted(sheets_of(name, content), key=lambda lines: -best_header(lines, wanted)[0])
         if len(sheets) > 1 and best_header(sheets[0], wanted)[0] == best_header(sheets[1], wanted)[0] > 0:
@@ -91,15 +95,31 @@ def opened_zip(name: str, content: bytes) -> zipfile.ZipFile:
 def sheets_of(name: str, content: bytes) -> Iterator[list[Line]]:
     if content.startswith(ZIP):
         opened_zip(name, content)
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for sheet in (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names):
-            rows = sheet.to_python(skip_empty_area=False, nrows=MAX_LINES + HEADER_WITHIN + 1)
-            yield [(line, list(map(as_typed, row))) for line, row in enumerate(rows, 1)]
-    except CalamineError as error:
+    done = subprocess.run([sys.executable, "-P", workbook.__file__], input=content, capture_output=True)
+    if done.returncode == workbook.DAMAGED:
         raise BadInput(
             _("{name} is not a workbook that can be read. Is it damaged, or locked by a password?", name=name)
-        ) from error
+        )
+    if done.returncode:
+        raise too_many_cells(name)
+    for rows in orjson.loads(done.stdout):
+        yield [(line, list(map(as_typed, row))) for line, row in enumerate(rows, 1)]
+
+
+def too_many_cells(name: str) -> BadInput:
+    return BadInput(
+        _(
+            "{name} has more than the limit of {limit:,} cells or values. Is a stray one far from the rest?",
+            name=name,
+            limit=workbook.MOST_CELLS,
+        )
+    )
+
+
+def check_values(name: str, count: int) -> None:
+    """Before they are read, since each then takes far more memory than its bytes."""
+    if count > workbook.MOST_CELLS:
+        raise too_many_cells(name)
 
 
 def as_typed(value: object) -> str:

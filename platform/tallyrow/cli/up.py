@@ -1,6 +1,5 @@
 """`tallyrow up`"""
 
-import os
 import signal
 import sys
 import time
@@ -25,7 +24,6 @@ OURSELVES = [sys.executable, "-P", "-m", "tallyrow"]
 @port_option
 def up(demo: bool, host: str, port: int) -> None:
     """Start the database, broker, web server and workers, and stay until Ctrl-C. Data lives in TALLYROW_HOME."""
-    os.umask(0o022)  # the database's account must be able to run its programs; private folders set their own mode
     home = Home.from_environment()
     home.create()
     for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -45,20 +43,18 @@ def stop(*_: object) -> None:
 
 
 def run(parts: Parts, address: Address, with_demo: bool) -> None:
-    with address.listen() as listener:
-        set_up()
-        from tallyrow import demo, welcome
-        from tallyrow.servers import broker, database
+    listener = parts.stopping.enter_context(address.listen())  # callers wait here while the web server restarts
+    set_up()
+    from tallyrow import demo, welcome
+    from tallyrow.servers import broker, database, schema
 
-        for abandoned in parts.home.incoming.iterdir():
-            abandoned.unlink()
-        database.start(parts)
-        database.forget_kept_figures()
-        broker.start(parts)
-        parts.start("worker", [*OURSELVES, "worker"])
-        parts.start(
-            "web server", [*OURSELVES, "web", "--socket", str(listener.fileno())], keep_open=[listener.fileno()]
-        )
+    for abandoned in parts.home.incoming.iterdir():
+        abandoned.unlink()
+    database.start(parts)
+    schema.forget_kept_figures()
+    broker.start(parts)
+    parts.start("worker", [*OURSELVES, "worker"])
+    parts.start("web server", [*OURSELVES, "web", "--socket", str(listener.fileno())], keep_open=[listener.fileno()])
     parts.wait_for("the web server and a worker", lambda: is_healthy(address.local_url))
     demo_farm = demo.farm() if with_demo else None
     click.echo(f"Tallyrow is running at {address.public_url}, with its data in {parts.home.path}. Ctrl-C stops it.")
@@ -67,8 +63,8 @@ def run(parts: Parts, address: Address, with_demo: bool) -> None:
         demo.fill(demo_farm, address.local_url)
         click.echo("The simulated demo farm is ready.")
     while True:
-        parts.check()
-        time.sleep(0.5)
+        parts.revive()
+        time.sleep(0.2)
 
 
 def is_healthy(url: str) -> bool:

@@ -5,6 +5,7 @@ import socket
 from typing import Any
 
 import click
+from django.conf import settings
 from gunicorn.app.base import BaseApplication
 
 from detection.batch import cores
@@ -23,7 +24,7 @@ class Gunicorn(BaseApplication):  # type: ignore[misc]
             "preload_app": True,
             "graceful_timeout": 3,
             "timeout": 120,
-            "loglevel": "warning",
+            "logconfig_dict": settings.LOGGING,
             "control_socket_disable": True,
         }
         super().__init__()
@@ -33,12 +34,13 @@ class Gunicorn(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        set_up()
         import cv2
         from django.core.handlers.wsgi import WSGIHandler
 
         import tallyrow.urls  # noqa: F401  (once, before the fork)
+        from tallyrow.servers import database
 
+        database.require_this_release()
         cv2.setNumThreads(0)
         return WSGIHandler()
 
@@ -52,4 +54,5 @@ def web(host: str, port: int, descriptor: int | None) -> None:
     listener = Address(host, port).listen() if descriptor is None else socket.socket(fileno=descriptor)
     if is_on_network(listener):
         os.environ["TALLYROW_ON_NETWORK"] = "1"
+    set_up()
     Gunicorn(listener).run()

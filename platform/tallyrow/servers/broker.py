@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
+from orchards.broker import broker
 from redis import RedisError
 
 from detection.errors import BadInput
-from tallyrow.health import broker
 from tallyrow.servers import programs
 from tallyrow.servers.account import as_account, make_private
 from tallyrow.servers.parts import Parts

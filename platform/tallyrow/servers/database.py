@@ -9,24 +9,36 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
-from django.core.management import call_command
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
 
 from detection.errors import BadInput
-from orchards.models import Block
-from orchards.register.revisions import revise
 from tallyrow.home import Home
 from tallyrow.servers import programs
 from tallyrow.servers.account import as_account, make_private
 from tallyrow.servers.parts import Parts, parts_of, wait_for
+from tallyrow.servers.schema import is_migrated, migrate
 
 
 def start(parts: Parts) -> None:
     """Start it if it is ours to start, and bring its tables up to date."""
-    if not os.environ.get("DATABASE_URL"):
-        start_embedded(parts)
+    connect(parts)
     migrate()
+
+
+def connect(parts: Parts | None) -> None:
+    if parts and not os.environ.get("DATABASE_URL"):
+        start_embedded(parts)
+    try:
+        connection.ensure_connection()
+    except OperationalError as error:
+        raise BadInput(f"The database can't be reached: {str(error).splitlines()[0]}") from error
+
+
+def require_this_release() -> None:
+    """For a server, which outlives a database that is away."""
+    if answers() and not is_migrated():
+        raise BadInput("The database's tables are missing, or are an earlier release's. Run `tallyrow migrate`.")
+    connection.close()
 
 
 def start_embedded(parts: Parts) -> None:
@@ -40,16 +52,14 @@ def start_embedded(parts: Parts) -> None:
     for stale in (cluster / "postmaster.pid", *home.sockets.glob(".s.PGSQL.*")):
         stale.unlink(missing_ok=True)
     options = [
-        "-c",
         "listen_addresses=",
-        "-c",
         f'unix_socket_directories="{home.sockets}"',
-        "-c",
+        "port=5432",
         "jit=off",
-        "-p",
-        "5432",
+        "max_connections=200",
     ]
-    command: list[str | Path] = [commands / "postgres", "-D", cluster, *options]
+    options += ["log_min_error_statement=panic", "log_error_verbosity=terse"]  # statements hold secrets
+    command: list[str | Path] = [commands / "postgres", "-D", cluster, *(f"--{option}" for option in options)]
     parts.start("database", command, stop_signal=signal.SIGINT, to_log=True, env={"LC_ALL": "C"}, **as_account())
     parts.stopping.callback(connection.close)
     parts.wait_for("the database", answers)
@@ -75,25 +85,6 @@ def answers() -> bool:
     except OperationalError:
         return False
     return True
-
-
-def migrate() -> None:
-    try:
-        connection.ensure_connection()
-    except OperationalError as error:
-        raise BadInput(f"The database can't be reached: {str(error).splitlines()[0]}") from error
-    if not is_migrated():
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-
-
-def forget_kept_figures() -> None:
-    """Another release may work them out differently. The workers then do so."""
-    revise(Block.objects.all())
-
-
-def is_migrated() -> bool:
-    executor = MigrationExecutor(connection)
-    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
 
 
 @contextmanager

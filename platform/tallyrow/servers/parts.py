@@ -1,6 +1,7 @@
 """Child processes that end when we do."""
 
 import ctypes
+import logging
 import os
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,23 +18,39 @@ from detection.errors import BadInput
 from tallyrow.home import Home
 
 PR_SET_PDEATHSIG = 1
-GRACE_S = 8
+GRACE_S, LONGEST_PAUSE_S = 8, 10
+log = logging.getLogger(__name__)
 
 
 @dataclass
 class Part:
     name: str
-    process: "subprocess.Popen[bytes]"
+    launch: "Callable[[], subprocess.Popen[bytes]]"
     stop_signal: int
     log: Path | None
+    pause_s: float = 0  # before it is started again; it grows while the part keeps dying at once
+
+    def __post_init__(self) -> None:
+        self.process, self.started_at = self.launch(), time.monotonic()
 
     def stop(self) -> None:
         self.process.send_signal(self.stop_signal)
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(GRACE_S)
+        self.kill()
+
+    def kill(self) -> None:
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
+
+    def revive(self) -> None:
+        if self.process.poll() is None or (age_s := time.monotonic() - self.started_at) < self.pause_s:
+            return
+        log.warning("The %s stopped with status %s, and is being started again.", self.name, self.process.returncode)
+        self.kill()
+        self.pause_s = min(2 * self.pause_s + 0.5, LONGEST_PAUSE_S) if age_s < self.pause_s + 1 else 0
+        self.__post_init__()
 
 
 @dataclass
@@ -55,15 +73,19 @@ class Parts:
         **options: Any,
     ) -> None:
         prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else lambda *_: None
-        log = self.home.logs / f"{name}.log" if to_log else None
-        output = self.stopping.enter_context(log.open("ab")) if log else None
-        process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True,
+        file = self.home.logs / f"{name}.log" if to_log else None
+        output = self.stopping.enter_context(file.open("ab")) if file else None
+        launch = partial(
+            subprocess.Popen, command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True,
             pass_fds=[self.lock.fileno(), *keep_open], preexec_fn=lambda: prctl(PR_SET_PDEATHSIG, stop_signal),
             **options,
         )  # fmt: skip
-        self.running.append(Part(name, process, stop_signal, log))
+        self.running.append(Part(name, launch, stop_signal, file))
         self.stopping.callback(self.running[-1].stop)
+
+    def revive(self) -> None:
+        for part in self.running:
+            part.revive()
 
     def check(self) -> None:
         for part in self.running:

@@ -19,6 +19,7 @@ def installed(home: Home) -> Path:
     if not marker.exists() or marker.read_text() != str(home.programs):  # programs hold their own path
         click.echo("Installing PostgreSQL and Valkey from conda-forge (first start only)...", err=True)
         shutil.rmtree(home.programs, ignore_errors=True)
+        os.umask(0o022)  # the database's account must be able to run them; private folders set their own mode
         try:
             asyncio.run(install(home.programs, PACKAGES))
         except Exception as error:  # rattler's errors share no other base

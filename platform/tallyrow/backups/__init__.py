@@ -1,0 +1,1 @@
+"""One archive of an installation: writing it, and restoring from it."""
