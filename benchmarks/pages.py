@@ -1,4 +1,4 @@
-"""Every page, API call and export on simulated farms, in this process: python -m benchmarks.pages"""
+"""The main pages on simulated farms of three seasons, in this process: python -m benchmarks.pages"""
 
 import os
 import statistics
@@ -14,7 +14,7 @@ from benchmarks.tables import table
 from tallyrow.django_setup import set_up
 from tallyrow.servers.parts import parts_of
 
-FARMS = (5, 1000), (50, 1000), (1, 50_000)  # blocks, and the trees of each
+FARMS = (50, 1000), (1, 50_000)  # blocks, and the trees of each
 PAGES = {
     "Dashboard": "",
     "Block": "blocks/{block}/",
@@ -28,17 +28,15 @@ PAGES = {
     "Weekly supply": "/supply/",
     "In the field": "field/",
     "Reports": "reports/",
+    "The map's trees": "/api/v1/map/",
 }
-CALLS = "map/", "estimate/", "plan/", "blocks/{block}/estimate/", "runs/{run}/tree-counts/", "runs/{run}/map/"
-EXPORTS = "report.pdf", "trees.csv", "trees.geojson", "trees.kml", "shapefiles.zip", "report.xlsx"
 
 
 def addresses_of(farm: Any) -> dict[str, str]:
     block = farm.blocks.first()
     ids = {"block": block.id, "tree": block.trees.first().id, "run": block.runs.first().id}
     pages = {name: path if path.startswith("/") else f"/farms/{farm.id}/{path}" for name, path in PAGES.items()}
-    calls = {f"`{path}`": f"/api/v1/{path}" for path in (*CALLS, *EXPORTS)}
-    return {name: path.format(**ids) for name, path in (pages | calls).items()}
+    return {name: path.format(**ids) for name, path in pages.items()}
 
 
 def milliseconds(action: Callable[[], object]) -> int:

@@ -28,6 +28,7 @@ HINT_SCORE = 0.2  # enough to suggest a closer look, though not to be counted
 CERTAIN_SCORE, LEAST_CERTAIN = 0.72, 3
 MOST_PIXELS = 52_000_000  # in a pass, which bounds its memory
 WHOLE_SCORE = 0.35  # a coarse pass's fruit this likely takes in the less likely ones inside it
+A_CROP = 8  # fruit, within a coarse one and surer than it
 REPEAT_IOU, PART_OF = 0.35, 0.7
 
 
@@ -124,13 +125,14 @@ def joined(passes: list[Pass]) -> Detections:
 
 
 def merged(fine: Detections, coarse: Detections) -> Detections:
-    """A fine pass may take patches of a large fruit's skin for fruit, and a coarse one a bunch for one fruit."""
+    """A fine pass may take patches of a large fruit's skin for fruit, and a coarse one a bunch or a tree for one."""
     is_part, is_bunch = np.zeros(len(fine), bool), np.zeros(len(coarse), bool)
     fine_areas, fine_sides = boxes.areas(fine.boxes), fine.sides
     for index, (box, score, side) in enumerate(zip(coarse.boxes, coarse.scores, coarse.sides, strict=True)):
         within = boxes.shared_areas(box[None], fine.boxes)[0] > PART_OF * fine_areas
-        surer = within & (fine.scores > score) & (fine_sides > side / 4)
-        is_bunch[index] = surer.sum() >= 2
+        surer = within & (fine.scores > score)
+        large, sure = surer & (fine_sides > side / 4), surer & (fine.scores >= SURE_SCORE)
+        is_bunch[index] = large.sum() >= 2 or sure.sum() >= A_CROP
         if score >= WHOLE_SCORE and not is_bunch[index]:
-            is_part |= within & ~surer
+            is_part |= within & ~(large if score >= SURE_SCORE else large | sure)  # it may not be counted itself
     return Detections.joined([fine[~is_part], coarse[~is_bunch]]).without_repeats(REPEAT_IOU)

@@ -7,13 +7,17 @@ from typing import Any
 
 from orchards.harvest import kept
 from orchards.harvest.estimates import Estimate
-from orchards.harvest.per_tree import PerTree
 from orchards.harvest.plans import Calendar, calendar
 from orchards.harvest.supply import Week, weeks_of
-from orchards.harvest.working import workings
 from orchards.models import Block, Farm
 
 Table = dict[str, list[Any]]  # by heading
+
+
+def with_dates(table: Table) -> Table:
+    """For a format that has a type for them."""
+    days = (heading for heading in table if heading.endswith("_on"))
+    return table | {heading: [day and date.fromisoformat(day) for day in table[heading]] for heading in days}
 
 
 @dataclass(frozen=True)
@@ -54,12 +58,7 @@ class Contents:
     @cached_property
     def trees(self) -> Table:
         table: Table = {}
-        for block, working in zip(self.blocks, workings(self.blocks, self.season), strict=True):
-            standing = working.evidence.standing
-            of_block: Table = {
-                "block": [block.name] * len(standing.trees),
-                "season": [standing.season] * len(standing.trees),
-            }
-            for heading, column in {**PerTree(working).table(), **of_block}.items():
+        for of_block in kept.tables_of(self.blocks, self.season):
+            for heading, column in of_block.items():
                 table.setdefault(heading, []).extend(column)
         return table

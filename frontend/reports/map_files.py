@@ -13,7 +13,7 @@ import shapefile
 import shapely
 from django.utils.translation import gettext as _
 
-from frontend.reports.contents import Contents
+from frontend.reports.contents import Contents, with_dates
 from orchards.core.spreadsheets import printable
 from orchards.errors import Refused
 from orchards.harvest.figures import yield_of
@@ -26,7 +26,7 @@ Feature = tuple[dict[str, Any], dict[str, Any]]  # a GeoJSON geometry, and its p
 
 def layers_of(contents: Contents) -> dict[str, list[Feature]]:
     """Trees with no coordinates are left out."""
-    table = dict(contents.trees)
+    table = with_dates(contents.trees)
     places = zip(table.pop("longitude", []), table.pop("latitude", []), strict=True)
     trees: list[Feature] = [
         ({"type": "Point", "coordinates": at}, dict(zip(table, row, strict=True)))

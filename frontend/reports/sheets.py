@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from xlsxwriter import Workbook
 
 from frontend import units
-from frontend.reports.contents import Contents
+from frontend.reports.contents import Contents, with_dates
 from frontend.words import STAGES
 from orchards.core.estimating.uncertain import Uncertain
 from orchards.core.spreadsheets import as_csv
@@ -69,7 +69,7 @@ def tree_rows(contents: Contents) -> Rows:
         "half_ready_on": _("Half ready"), "latitude": _("Latitude"), "longitude": _("Longitude"),
     }  # fmt: skip
     yield list(map(str, headings.values()))
-    if table := dict(contents.trees):
+    if table := with_dates(contents.trees):
         statuses = {status: str(label) for status, label in Tree.Status.choices}
         table |= {"status": list(map(statuses.get, table["status"])), "kg": [in_unit(kg, 1) for kg in table["kg"]]}
         yield from zip(*(table[name] for name in headings), strict=True)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import Count, Q, TextChoices
+from django.db.models import Count, Q, QuerySet, TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from detection.arrays import Array
@@ -125,10 +125,13 @@ def unplaced(reports: list[PassReport]) -> dict[str, int]:
     return {"photos": photos, "fruit": sum(placing.unplaced_fruit for _, placing in placings)}
 
 
-def standings_of(run: Run) -> list[Standing]:
+def standings_of(run: Run, some: QuerySet[Tree] | None = None) -> list[Standing]:
     """As this run alone saw its block, or each block that it entered."""
     analysis, season = run.analyses.filter(active=True), run.farm.season_of(run.farm.day_of(run.captured_at))
-    return [standing_in(analysis, block, season, None) for block in blocks_in(run).select_related("farm")]
+    blocks = blocks_in(run).select_related("farm").order_by("id")
+    return [
+        standing_in(analysis, block, season, None if some is None else some.filter(block=block)) for block in blocks
+    ]
 
 
 class Coverage(NamedTuple):

@@ -15,10 +15,9 @@ from orchards.core.readiness import Stages
 from orchards.counting.standing import seasons_of
 from orchards.harvest import figures
 from orchards.harvest.hand_counts import LEAST_M2, MOST_M2, record_hand_count
-from orchards.harvest.kept import estimate_of, map_of
+from orchards.harvest.kept import estimate_of, map_of, tables_of
 from orchards.harvest.measurements import describe_season
 from orchards.harvest.models import MOST_FRUIT
-from orchards.harvest.per_tree import PerTree
 from orchards.harvest.working import Working, working_of
 from orchards.models import Block, BlockSeason, Forecast, HandCount, Role
 
@@ -109,7 +108,7 @@ class BlockHarvest(FarmViewSet):
     @documented([answers.TreeReadiness], query=AskedSerializer)
     @action(detail=True)
     def readiness(self, request: Request, pk: int) -> Response:
-        table = PerTree(self.worked()).table()
+        [table] = tables_of([self.get_object()], self.asked["season"])
         names = "tree", "scanned_on", "half_ready_on", *Stages._fields
         trees = (dict(zip(names, row, strict=True)) for row in zip(*map(table.get, names), strict=True))
         return self.listed([tree for tree in trees if tree["green"] is not None])
@@ -121,7 +120,7 @@ class BlockHarvest(FarmViewSet):
 
     @documented("text/csv", query=AskedSerializer)
     def trees_csv(self, request: Request, pk: int) -> HttpResponse:
-        table = PerTree(self.worked()).table()
+        [table] = tables_of([self.get_object()], self.asked["season"])
         return csv_download(f"block-{pk}-trees.csv", [table, *zip(*table.values(), strict=True)])
 
     @documented([ForecastSerializer])

@@ -1,10 +1,11 @@
-"""Estimates and maps, kept from one change of a block to the next.
+"""Estimates, maps and tables, kept from one change of a block to the next.
 
 A page then costs the same however many trees there are. Whatever is out of date is worked out before it is shown.
 """
 
 from collections.abc import Callable, Sequence
 from operator import methodcaller
+from typing import Any
 
 import msgspec
 from natsort import natsorted
@@ -16,6 +17,7 @@ from orchards.models import Block, Farm, Kept
 
 FORMS: dict[str, Callable[[Working], bytes]] = {
     "estimate": lambda working: msgspec.msgpack.encode(working.estimate(), enc_hook=methodcaller("item")),
+    "table": lambda working: msgspec.json.encode(PerTree(working).table()),
     "map": lambda working: msgspec.json.encode(PerTree(working).map()),
 }
 
@@ -68,6 +70,11 @@ def farm_estimates(farm: Farm, season: int | None = None) -> list[Estimate]:
 
 def estimate_of(block: Block, season: int | None = None) -> Estimate:
     return estimates([block], season)[0]
+
+
+def tables_of(blocks: Sequence[Block], season: int | None = None) -> list[dict[str, list[Any]]]:
+    """Each block's trees, as columns. Days are in ISO's form."""
+    return list(map(msgspec.json.decode, kept(blocks, "table", season)))
 
 
 def map_of(blocks: Sequence[Block], season: int | None = None) -> bytes:

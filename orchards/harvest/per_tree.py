@@ -25,8 +25,9 @@ def listed(values: Array, decimals: int = 0) -> list[Any]:
     return np.where(np.isnan(values), None, rounded if decimals else rounded.astype(int)).tolist()  # type: ignore[call-overload]
 
 
-def as_days(ordinals: Array) -> list[date | None]:
-    return [day and date.fromordinal(day) for day in listed(ordinals)]
+def as_days(ordinals: Array) -> list[str | None]:
+    days = listed(ordinals)
+    return list(map({day: day and str(date.fromordinal(day)) for day in set(days)}.get, days))
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,8 @@ class PerTree:
             "kg": listed(self.kg, 2),
             "change_percent": listed(100 * self.change),
             "half_ready_on": as_days(self.days_ready([0.5])[:, 0]),
+            "block": [standing.block.name] * len(trees),
+            "season": [standing.season] * len(trees),
         }
 
     def map(self) -> dict[str, Any]:

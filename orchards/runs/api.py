@@ -1,10 +1,8 @@
 from pathlib import PurePosixPath
-from typing import Any
 from uuid import UUID
 
-import numpy as np
 import orjson
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404
 from rest_framework import mixins, serializers
@@ -17,10 +15,10 @@ from orchards.api import answers
 from orchards.api.base import FarmViewSet
 from orchards.api.filters import ID
 from orchards.api.schema import documented
-from orchards.core.scans import NONE
 from orchards.counting import coverage
 from orchards.counting.recounting import recount
-from orchards.models import File, Role, Run
+from orchards.counting.steps import blocks_in
+from orchards.models import File, Role, Run, Tree, TreeCount
 from orchards.review.selectors import to_review
 from orchards.runs import intake, passes, selectors, services
 from orchards.runs.serializers import (
@@ -116,10 +114,11 @@ class Runs(mixins.ListModelMixin, FarmViewSet):
     @documented([TreeCountSerializer])
     @action(detail=True, url_path="tree-counts")
     def tree_counts(self, request: Request, pk: UUID) -> Response:
-        standings = coverage.standings_of(self.get_object())
-        counted = [(one, tree) for one in standings for tree in np.flatnonzero(one.current != NONE).tolist()]
-        shown: Any = self.paginate_queryset(counted)  # type: ignore[arg-type]
-        page = [one.entry(tree) for one, tree in shown]
+        run = self.get_object()
+        counted = Exists(TreeCount.objects.filter(analysis=run.analyses.get(active=True), tree=OuterRef("id")))
+        trees = Tree.objects.filter(counted, block__in=blocks_in(run)).order_by("block_id", "natural_label", "id")
+        shown = Tree.objects.filter(id__in=self.paginate_queryset(trees.values_list("id", flat=True)) or [])
+        page = [one.entry(tree) for one in coverage.standings_of(run, shown) for tree in range(len(one.trees))]
         return self.get_paginated_response(TreeCountSerializer(page, many=True).data)
 
     @documented([answers.Pass])

@@ -168,6 +168,6 @@ LOGGING = {
     "loggers": {
         **{ours: {"level": _level.upper()} for ours in ("tallyrow", "orchards")},
         **{name: {"level": "ERROR"} for name in ("django.request", "gunicorn.access", "celery.worker.request")},
-        "gunicorn.error": {"level": "WARNING"},
+        "gunicorn.error": {"level": "WARNING", "propagate": True},
     },
 }

@@ -17,6 +17,8 @@ from detection.net.training.targets import target_maps
 from detection.pictures import Pixels
 from detection.scoring import Score
 from detection.training.public_sets import PublicSets
+from orchards.simulation.orchard import SimulatedTree
+from orchards.simulation.photos import photograph
 from tests.photos import tree_photo, with_fruit
 
 
@@ -128,3 +130,10 @@ def test_public_lessons_can_be_repeated(public_data):
 def test_on_real_photos(net, public_data, name, least_f1):
     photos = read_labels(public_data / "eval" / name / "labels.json")
     assert evaluate(net, photos, near_only=name == "lychee-close").f1 >= least_f1
+
+
+def test_a_whole_canopy_that_looks_a_little_like_one_green_fruit_keeps_its_crop():
+    detector = load_detector(choose_model())
+    for seed in range(16):
+        photo = photograph(SimulatedTree("T", 1400, 0.03 * (seed % 6), seed), "a")
+        assert len(detector.detect(Pixels(photo.pixels))) == pytest.approx(len(photo.boxes), rel=0.2), seed

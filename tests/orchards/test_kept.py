@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks.large_farm import large_farm
-from benchmarks.pages import PAGES, addresses_of
+from benchmarks.pages import addresses_of
 from orchards.models import Frame, Kept
 from tests.grower import work
 from tests.photos import photo_of
@@ -61,6 +61,7 @@ def test_every_kind_of_change_shows_at_once(grower):
     def figures():
         return [
             grower.get("map/"),
+            grower.http.get("/api/v1/trees.csv").getvalue(),
             *(grower.http.get(f"/api/v1/blocks/{id}/estimate/").json() for id in (north, south)),
         ]
 
@@ -78,11 +79,10 @@ def test_no_page_makes_more_queries_on_a_larger_farm(db, client):
         client.force_login(farm.members.get().user)
         counts, headers = {}, {"X-Farm": str(farm.id)}
         for name, address in addresses_of(farm).items():
-            if name in PAGES or name in ("`map/`", "`estimate/`", "`plan/`"):
-                assert client.get(address, headers=headers).status_code == 200
-                with CaptureQueriesContext(connection) as made:
-                    client.get(address, headers=headers)
-                counts[name] = len(made)
+            assert client.get(address, headers=headers).status_code == 200
+            with CaptureQueriesContext(connection) as made:
+                client.get(address, headers=headers)
+            counts[name] = len(made)
         return counts
 
     assert queries(large_farm("small", 1, 20, seasons=2)) == queries(large_farm("large", 4, 150))
