@@ -20,7 +20,7 @@ import numpy as np
 import psutil
 from urllib3 import encode_multipart_formdata
 
-from benchmarks.server import installation
+from benchmarks.server import installation, workers_paused
 from benchmarks.tables import table
 from detection.pictures import as_jpeg
 from tallyrow.api_client import Api
@@ -76,7 +76,7 @@ def posted(api: Api, photos: list[Path]) -> float:
 
     def post(photo: Path) -> None:
         link = local.__dict__.setdefault("link", HTTPConnection(address.netloc))
-        link.request("POST", f"{address.path}{run}files/", before, headers)
+        link.request("POST", f"/api/v1/{run}files/", before, headers)
         with photo.open("rb") as file:
             link.sock.sendfile(file)
         link.send(after)
@@ -91,10 +91,9 @@ def posted(api: Api, photos: list[Path]) -> float:
 
 def synced(api: Api, folder: Path, web: list[psutil.Process]) -> tuple[float, int, int]:
     """Seconds; the agent's most memory in MB; and the most that a web process grew."""
-    token = str(api.session.headers["Authorization"]).split()[1]
     command = [*OURSELVES, "sync", str(folder), "--server", api.site]
     before, agent_mb, grown_mb, started = [one.memory_info().rss for one in web], 0, 0, time.perf_counter()
-    with psutil.Popen(command, env=os.environ | {"TALLYROW_TOKEN": token}, stdout=subprocess.DEVNULL) as agent:
+    with psutil.Popen(command, env=os.environ | {"TALLYROW_TOKEN": api.token}, stdout=subprocess.DEVNULL) as agent:
         while agent.poll() is None:
             agent_mb = max(agent_mb, agent.memory_info().rss >> 20)
             grown_mb = max(grown_mb, *(one.memory_info().rss - rss >> 20 for one, rss in zip(web, before, strict=True)))
@@ -111,19 +110,15 @@ def main() -> None:
         write_video(root / "video")
         os.sync()
         floor = merely_stored(photos, root / "copies")
-        with installation(root / "home") as (api, up):
-            parts = {name: next(one for one in up.children() if name in one.cmdline()) for name in ("web", "worker")}
-            for worker in (paused := [parts["worker"], *parts["worker"].children()]):
-                worker.suspend()
-            took_s, *memory = synced(api, root / "photos", parts["web"].children())
+        with installation(root / "home") as (api, up), workers_paused(up):
+            web = next(part for part in up.children() if "web" in part.cmdline()).children()
+            took_s, *memory = synced(api, root / "photos", web)
             rows: list[list[object]] = [
                 ["Photos of 3 MB a second, by `tallyrow sync`", PHOTOS / took_s, *memory],
                 ["Only hashed and synced", floor, None, None],
             ]
             rows.insert(0, ["Photos of 3 MB a second, posted", posted(api, photos), None, None])
-            rows.append(["A 2 GB video, seconds", *synced(api, root / "video", parts["web"].children())])
-            for worker in paused:
-                worker.resume()
+            rows.append(["A 2 GB video, seconds", *synced(api, root / "video", web)])
     table("Intake", ["", "", "Agent, MB", "A web process grew, MB"], rows)
 
 

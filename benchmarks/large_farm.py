@@ -14,7 +14,7 @@ from orchards.farms.accounts import create_farm_and_owner
 from orchards.harvest.forecasts import freeze_one
 from orchards.harvest.hand_counts import record_hand_count
 from orchards.models import Block, Farm, Forecast, Pick, Tree
-from orchards.register.revisions import changed
+from orchards.register.revisions import revise
 from orchards.runs.services import finish_run, open_run
 
 IN_A_ROW, SCANS_DAYS_AGO, YEAR = 50, (11, 6, 1), 365
@@ -90,4 +90,4 @@ def harvest(block: Block, days_ago: int, random: np.random.Generator) -> None:
     for round_ in range(1, 4):
         kg = forecast.kg / 3 * random.normal(0.95, 0.1)
         Pick.objects.create(block=block, day=day + timedelta(4 * round_), weight_kg=kg, is_last=round_ == 3)
-    changed(block)
+    revise([block])

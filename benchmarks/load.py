@@ -1,6 +1,7 @@
-"""Many vehicles and people at once, and one very long run: python -m benchmarks.load [--frames 50000]"""
+"""Many vehicles and people at once, and one very long run: python -m benchmarks.load"""
 
 import itertools
+import os
 import tempfile
 import time
 import uuid
@@ -8,22 +9,24 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
 import psutil
 import requests
 
-from benchmarks.server import installation, new_farm
+from benchmarks.server import environment, installation, new_farm, workers_paused
 from benchmarks.tables import table
 from detection.pictures import as_jpeg
 from orchards.simulation.orchard import SimulatedTree
 from orchards.simulation.photos import photograph
 from tallyrow.api_client import Api
+from tallyrow.django_setup import set_up
 from tallyrow.servers.parts import wait_for
 
 VEHICLES = PEOPLE = 20
-FARMS, PHOTO_EVERY_S, PAGE_EVERY_S, MEASURED = 5, 1, 3, 5000
+FARMS, PHOTO_EVERY_S, PAGE_EVERY_S, MEASURED = 5, 1, 3, 1000
 PAGES = "", "blocks/{block}/", "map/", "plan/", "runs/", "seasons/"
 
 
@@ -97,22 +100,50 @@ def processor_s(up: psutil.Process) -> float:
     return sum(sum(process.cpu_times()[:4]) for process in up.children(recursive=True))
 
 
-def long_run(api: Api, up: psutil.Process, home: Path, frames: int, jpeg: bytes) -> None:
-    run, rows = f"runs/{uuid.uuid4()}/", []
-    api.call("PUT", run, json={"block": api.call("POST", "blocks/", json={"name": "Long"})["id"]})
+def long_run(api: Api, up: psutil.Process, home: Path, sizes: tuple[int, ...], jpeg: bytes) -> None:
+    """Only the last frames before each size are sent. The rest are copies, written straight to the database."""
+    run, rows = uuid.uuid4(), []
+    api.call("PUT", f"runs/{run}/", json={"block": api.call("POST", "blocks/", json={"name": "Long"})["id"]})
 
     def send(n: int) -> None:
-        view = {"tree": f"T{n // 2}", "side": "ab"[n % 2]}
-        api.call("POST", f"{run}files/", files={"file": ("a.jpg", distinct(jpeg, n))}, data=view)
+        api.call("POST", f"runs/{run}/files/", files={"file": ("a.jpg", distinct(jpeg, n))}, data={"tree": f"T{n}"})
 
-    for sent in range(0, frames, MEASURED):
-        before_s, before_bytes = processor_s(up), size_of(home / "database/17/base")
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(send, range(sent, sent + MEASURED)))
-        wait_for("the run", lambda: time.sleep(1) or (state := api.call("GET", run))["counted"] == state["files"], 900)  # type: ignore[func-returns-value]
-        grown = (size_of(home / "database/17/base") - before_bytes) / MEASURED
-        rows.append((f"{sent + MEASURED:,}", 1000 * (processor_s(up) - before_s) / MEASURED, grown / 1000))
-    table("One run of small photos", ["Frames so far", "Processor time a frame, ms", "Database a frame, kB"], rows)
+    def is_counted() -> bool:
+        time.sleep(2)
+        return (state := api.call("GET", f"runs/{run}/"))["counted"] == state["files"]
+
+    send(0)
+    wait_for("the first frame", is_counted)
+    for size in sizes:
+        copy_first_frame(run, size - MEASURED)
+        before_s = processor_s(up)
+        with workers_paused(up), ThreadPoolExecutor(4) as pool:  # as when a backlog has built up
+            list(pool.map(send, range(size - MEASURED, size)))
+        sent_s = processor_s(up)
+        wait_for("the run", is_counted, 900)
+        costs_ms = np.diff([before_s, sent_s, processor_s(up)]) * 1000 / MEASURED
+        rows.append((f"{size:,}", *costs_ms, size_of(home / "database/17/base") / 1e6))
+    table("One run of small photos", ["Frames", "Taking one in, ms", "Counting it, ms", "Database, MB"], rows)
+
+
+def copy_first_frame(run: uuid.UUID, frames: int) -> None:
+    """Until the run has that many, each with a tree of its own."""
+    from orchards.models import File, Frame, FrameResult, Job, Pass, Tree, TreeCount
+
+    numbers = range(File.objects.filter(run=run).count(), frames)
+
+    def copies(first: Any, **columns: list[Any]) -> list[Any]:
+        fields = {field.attname: getattr(first, field.attname) for field in first._meta.fields if not field.generated}
+        rows = (dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True))
+        made = type(first).objects.bulk_create((type(first)(**fields | row | {"id": None}) for row in rows), 2000)
+        return [one.id for one in made]
+
+    trees = copies(Tree.objects.filter(block__runs=run).earliest("id"), label=[f"T{n}" for n in numbers])
+    files = copies(File.objects.filter(run=run).earliest("id"), sha256=[f"{n:064}" for n in numbers])
+    passes = copies(Pass.objects.filter(run=run).earliest("id"), tree_id=trees)
+    made = copies(Frame.objects.filter(file__run=run).earliest("id"), file_id=files, of_pass_id=passes)
+    for kind, column, ids in ((Job, "file_id", files), (FrameResult, "frame_id", made), (TreeCount, "tree_id", trees)):
+        copies(kind.objects.filter(analysis__run=run).earliest("id"), **{column: ids})
 
 
 def size_of(folder: Path) -> int:
@@ -121,12 +152,14 @@ def size_of(folder: Path) -> int:
 
 @click.command()
 @click.option("--seconds", default=60, help="Of the crowd.")
-@click.option("--frames", default=50_000, help="In the long run.")
-def main(seconds: int, frames: int) -> None:
+@click.option("--frames", default=[5000, 50_000], multiple=True, help="Sizes at which the long run is measured.")
+def main(seconds: int, frames: tuple[int, ...]) -> None:
     pixels = photograph(SimulatedTree("T", 1200, 0.9, 0), "a").pixels
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o755)
         with installation(home := Path(scratch) / "home") as (api, up):
+            os.environ |= environment(home)
+            set_up()
             if seconds:
                 crowd(api.site, home, seconds, as_jpeg(pixels))
             long_run(api, up, home, frames, as_jpeg(pixels[:96, :128]))

@@ -52,14 +52,14 @@ def milliseconds(action: Callable[[], object]) -> int:
 def timings(farm: Any, token: str) -> dict[str, int]:
     from django.test import Client
 
-    from orchards.register.revisions import changed
+    from orchards.register.revisions import revise
 
     client, addresses = Client(headers={"Host": "localhost", "Authorization": f"Bearer {token}"}), addresses_of(farm)
     client.force_login(farm.members.get().user)
 
     def fetch(address: str, after_a_change: bool = False) -> None:
         if after_a_change:
-            changed(farm.blocks.first())
+            revise([farm.blocks.first()])
         answer = client.get(address)
         assert answer.status_code == 200, address
         answer.getvalue()

@@ -41,6 +41,18 @@ def installation(home: Path) -> Iterator[tuple[Api, psutil.Process]]:
             up.terminate()
 
 
+@contextmanager
+def workers_paused(up: psutil.Process) -> Iterator[None]:
+    first = next(part for part in up.children() if "worker" in part.cmdline())
+    for worker in (workers := [first, *first.children()]):
+        worker.suspend()
+    try:
+        yield
+    finally:
+        for worker in workers:
+            worker.resume()
+
+
 def count_run(api: Api, photos: Iterable[Path]) -> None:
     """Upload a tree a photo, four at a time, and wait for the tree counts."""
     run = f"runs/{uuid.uuid4()}/"

@@ -22,15 +22,17 @@ class Rate(NamedTuple):
     def take(self, who: object) -> None:
         key = self._key(who)
         try:
-            _made, taken, wait_s = broker().pipeline().set(key, 0, self.seconds, nx=True).incr(key).ttl(key).execute()
-        except RedisError:
-            taken, wait_s = self.is_a_lock * (self.most + 1), 5
+            _made, taken, wait_s = broker.pipeline().set(key, 0, self.seconds, nx=True).incr(key).ttl(key).execute()
+        except RedisError as error:
+            if self.is_a_lock:
+                raise TooOften(_("The server's broker is away. Try again in a moment."), 5) from error
+            return
         if taken > self.most:
             raise TooOften(_("That was too often. Try again in %(seconds)s seconds.") % {"seconds": wait_s}, wait_s)
 
     def give_back(self, who: object) -> None:
-        if broker().decr(key := self._key(who)) <= 0:  # type: ignore[operator]
-            broker().delete(key)
+        if broker.decr(key := self._key(who)) <= 0:  # type: ignore[operator]
+            broker.delete(key)
 
     def _key(self, who: object) -> str:
         return f"tallyrow:rate:{self.name}:{hashlib.sha256(repr(who).encode()).hexdigest()}"

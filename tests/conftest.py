@@ -5,12 +5,18 @@ import pytest
 from django.conf import settings
 from hypothesis import settings as hypothesis_settings
 
+from tallyrow.servers.account import account
+
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail if any test is skipped.")
+
+
+def pytest_configure():
+    account()  # here, or each process would try to add it at once
 
 
 def pytest_sessionfinish(session):
@@ -39,10 +45,9 @@ def django_db_modify_db_settings(django_db_blocker):
 @pytest.fixture
 def grower(db):
     from orchards.broker import broker
-
     from tests.grower import Grower
 
-    broker().flushdb()  # the counts of its limits
+    broker.flushdb()  # the counts of its limits
     return Grower("hillside")
 
 

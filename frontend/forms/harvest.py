@@ -9,8 +9,8 @@ from detection.crops import CROPS
 from frontend.forms.fields import DAY, CountField, CountsField, MeasureField, NumberField, typed
 from frontend.words import words_of
 from orchards.harvest.farm_api import CREW_FIELDS
-from orchards.harvest.hand_counts import LEAST_M2, MOST_M2, NEEDS
-from orchards.harvest.models import MOST_FRUIT, Measurement
+from orchards.harvest.hand_counts import BOUNDS, NEEDS
+from orchards.harvest.models import Measurement
 from orchards.models import (
     Block,
     BlockSeason,
@@ -29,14 +29,14 @@ class HandCountForm(forms.Form):
     method = forms.ChoiceField(
         label=_("Counted"), choices=HandCount.Method.choices[:3], initial="whole", required=False
     )
-    fruit = CountField(min_value=0, max_value=MOST_FRUIT)
-    quadrat_m2 = NumberField(label=_("Quadrat, m²"), min_value=LEAST_M2, max_value=MOST_M2)
-    section_m2 = NumberField(label=_("Whole section, m²"), min_value=LEAST_M2, max_value=MOST_M2)
-    panicles = CountField(label=_("Bearing panicles"), min_value=1, max_value=MOST_FRUIT)
+    fruit = CountField(**BOUNDS["fruit"])
+    quadrat_m2 = NumberField(label=_("Quadrat, m²"), **BOUNDS["quadrat_m2"])
+    section_m2 = NumberField(label=_("Whole section, m²"), **BOUNDS["section_m2"])
+    panicles = CountField(label=_("Bearing panicles"), **BOUNDS["panicles"])
     on_panicles = CountsField(label=_("Fruit on each of ten, chosen at random"))
-    crop_kg = MeasureField(label=_("Whole crop"), min_value=0.001, max_value=5000)
-    weighed_fruit = CountField(label=_("Fruit in a handful"), min_value=1, max_value=MOST_FRUIT)
-    weighed_g = NumberField(label=_("That handful, g"), min_value=0.1, max_value=5e6)
+    crop_kg = MeasureField(label=_("Whole crop"), **BOUNDS["crop_kg"])
+    weighed_fruit = CountField(label=_("Fruit in a handful"), **BOUNDS["weighed_fruit"])
+    weighed_g = NumberField(label=_("That handful, g"), **BOUNDS["weighed_g"])
     counted_on = forms.DateField(label=_("Counted on"), widget=DAY)
 
     def __init__(self, data: Any, block: Block) -> None:

@@ -21,7 +21,7 @@ def tree(request: FarmRequest, tree_id: int) -> HttpResponse:
     counts = shown.counts.filter(analysis__active=True).values_list("side", "frames")
     sides = {frame: side for side, frames in counts for frame in frames}
     photos = shown.passes.filter(video=None).values_list("frames", flat=True)
-    results = results_on(request.farm).filter(frame__in=[*sides, *photos], analysis__run__deleted_at=None)
+    results = results_on(request.farm).filter(frame__in=[*sides, *photos])
     results = results.order_by("-analysis__run__captured_at", "analysis", "frame__of_pass__side", "frame")
     page = Paginator(results, PHOTOS_A_PAGE).get_page(request.GET.get("page"))
     context = {
@@ -46,9 +46,9 @@ def photo(request: FarmRequest, frame_id: int) -> HttpResponse:
 
 @farm_page()
 def preview(request: FarmRequest, frame_id: int) -> HttpResponse:
-    return preview_response(get_object_or_404(Frame, file__run__farm=request.farm, id=frame_id))
+    return preview_response(get_object_or_404(Frame, file__run__in=request.farm.runs.all(), id=frame_id))
 
 
 @farm_page()
 def original(request: FarmRequest, file_id: int) -> FileResponse:
-    return download(get_object_or_404(File, run__farm=request.farm, id=file_id))
+    return download(get_object_or_404(File, run__in=request.farm.runs.all(), id=file_id))

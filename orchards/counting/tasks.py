@@ -4,13 +4,16 @@ import logging
 
 from celery import shared_task
 from kombu.exceptions import OperationalError
+from redis import RedisError
 
+from orchards.broker import broker
 from orchards.counting.leases import LONG_LEASE, release_abandoned
 from orchards.counting.work import work_once
 from orchards.deleting.purging import purge_some
 from orchards.harvest.forecasts import freeze_one
 from orchards.runs.parts import remove_expired
 
+ENOUGH_WAITING = 4  # messages; a worker that finds work sends another
 log = logging.getLogger(__name__)
 
 
@@ -35,6 +38,7 @@ def purge() -> None:
 
 def wake_workers() -> None:
     try:
-        work.delay()
-    except OperationalError as error:
+        if broker.llen(work.app.conf.task_default_queue) < ENOUGH_WAITING:
+            work.delay()
+    except (OperationalError, RedisError) as error:
         log.warning("The broker is away (%s); the next sweep will start the work.", error)

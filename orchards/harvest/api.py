@@ -14,10 +14,9 @@ from orchards.core.estimating.sampling import ADVISED_HAND_COUNTS, ADVISED_SURVE
 from orchards.core.readiness import Stages
 from orchards.counting.standing import seasons_of
 from orchards.harvest import figures
-from orchards.harvest.hand_counts import LEAST_M2, MOST_M2, record_hand_count
+from orchards.harvest.hand_counts import BOUNDS, record_hand_count
 from orchards.harvest.kept import estimate_of, map_of, tables_of
 from orchards.harvest.measurements import describe_season
-from orchards.harvest.models import MOST_FRUIT
 from orchards.harvest.working import Working, working_of
 from orchards.models import Block, BlockSeason, Forecast, HandCount, Role
 
@@ -27,17 +26,17 @@ GIVEN: dict[str, Any] = {"required": False, "write_only": True}
 class HandCountSerializer(serializers.Serializer[HandCount]):
     id = serializers.IntegerField(read_only=True)
     tree = serializers.CharField(max_length=200)
-    fruit = serializers.IntegerField(min_value=0, max_value=MOST_FRUIT, required=False)
+    fruit = serializers.IntegerField(required=False, **BOUNDS["fruit"])
     counted_on = serializers.DateField(required=False)
-    quadrat_m2 = serializers.FloatField(min_value=LEAST_M2, max_value=MOST_M2, **GIVEN)
-    section_m2 = serializers.FloatField(min_value=LEAST_M2, max_value=MOST_M2, **GIVEN)
-    panicles = serializers.IntegerField(min_value=1, max_value=MOST_FRUIT, **GIVEN)
+    quadrat_m2 = serializers.FloatField(**GIVEN, **BOUNDS["quadrat_m2"])
+    section_m2 = serializers.FloatField(**GIVEN, **BOUNDS["section_m2"])
+    panicles = serializers.IntegerField(**GIVEN, **BOUNDS["panicles"])
     on_panicles = serializers.ListField(
         child=serializers.IntegerField(min_value=0, max_value=1000), max_length=1000, **GIVEN
     )
-    crop_kg = serializers.FloatField(min_value=0.001, max_value=5000, **GIVEN)
-    weighed_fruit = serializers.IntegerField(min_value=1, max_value=MOST_FRUIT, **GIVEN)
-    weighed_g = serializers.FloatField(min_value=0.1, max_value=5e6, **GIVEN)
+    crop_kg = serializers.FloatField(**GIVEN, **BOUNDS["crop_kg"])
+    weighed_fruit = serializers.IntegerField(**GIVEN, **BOUNDS["weighed_fruit"])
+    weighed_g = serializers.FloatField(**GIVEN, **BOUNDS["weighed_g"])
     method = serializers.CharField(read_only=True)
     measurements = serializers.JSONField(read_only=True)
 

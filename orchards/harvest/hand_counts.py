@@ -11,10 +11,16 @@ from orchards.errors import Refused
 from orchards.harvest.measurements import require_past, require_weight
 from orchards.harvest.models import MOST_FRUIT
 from orchards.models import Block, HandCount
-from orchards.register.revisions import changed
+from orchards.register.revisions import revise
 from orchards.register.trees import tree_named
 
-LEAST_M2, MOST_M2 = 0.005, 1000
+BOUNDS: dict[str, Any] = {
+    name: {"min_value": least, "max_value": most}
+    for name, least, most in [
+        ("fruit", 0, MOST_FRUIT), ("quadrat_m2", 0.005, 1000), ("section_m2", 0.005, 1000), ("panicles", 1, MOST_FRUIT),
+        ("crop_kg", 0.001, 5000), ("weighed_fruit", 1, MOST_FRUIT), ("weighed_g", 0.1, 5e6),
+    ]
+}  # fmt: skip
 Method = HandCount.Method
 NEEDS = {
     Method.WHOLE: ("fruit",),
@@ -55,7 +61,7 @@ def record_hand_count(
         "method": method,
         "measurements": {} if method == Method.WHOLE else given,
     }
-    changed(block)
+    revise([block])
     return HandCount.objects.update_or_create(
         tree=tree_named(block=block, label=tree), counted_on=counted_on, defaults=count
     )
@@ -78,4 +84,4 @@ def worked_out(block: Block, method: Method, **given: Any) -> tuple[float, float
 @transaction.atomic
 def remove_hand_count(*, count: HandCount) -> None:
     count.set_deleted(True)
-    changed(count.tree.block)
+    revise([count.tree.block])

@@ -10,7 +10,7 @@ from detection.crops import CROPS
 from orchards.errors import Refused
 from orchards.harvest.models import Measurement
 from orchards.models import Block, BlockSeason, ColourTally, TagCount, WeightSample
-from orchards.register.revisions import changed, revise
+from orchards.register.revisions import revise
 
 LIGHTEST, HEAVIEST, LIGHTEST_MATURE = 0.005, 6, 0.15  # times the crop's usual weight
 
@@ -20,7 +20,7 @@ def measured(entry: Measurement) -> None:
     if isinstance(entry, WeightSample):
         revise(entry.block.farm.blocks.filter(crop=entry.block.crop))
     else:
-        changed(entry.block)
+        revise([entry.block])
 
 
 def require_past(block: Block, day: date, field: str) -> date:
@@ -74,5 +74,5 @@ def describe_season(*, block: Block, season: int, **known: Any) -> BlockSeason:
     low, high = stored.stays_low_percent, stored.stays_high_percent
     if (low is None) != (high is None) or (low or 0) > (high or 0):
         raise Refused(_("Give both the least and the most that will stay, the least first."), "stays_low_percent")
-    changed(block)
+    revise([block])
     return stored

@@ -34,7 +34,7 @@ def viewset_of(kind: type[Measurement]) -> type[FarmViewSet]:
         filters = {"block": ID, "day": serializers.DateField()}
 
         def get_queryset(self) -> QuerySet[Any]:
-            return kind.objects.filter(block__farm=self.farm)
+            return kind.objects.filter(block__farm=self.farm, block__deleted_at=None)
 
         def perform_destroy(self, instance: Measurement) -> None:
             measurements.remove(entry=instance)

@@ -18,7 +18,7 @@ from orchards.counting.steps import place_season_again
 from orchards.counting.tasks import wake_workers
 from orchards.errors import Refused
 from orchards.models import Block, Cultivar, Tree
-from orchards.register import revisions
+from orchards.register.revisions import revise
 
 FIELDS = ["label", "row", "position", "lat", "lon", "status", "status_season", "cultivar"]
 SAME_SPOT_DECIMALS = 6  # of a degree: about 10 cm
@@ -105,7 +105,7 @@ def cultivars_for(block: Block, register: Register) -> dict[str, Cultivar]:
 @transaction.atomic
 def import_register(*, block: Block, register: Register, remove_absent: bool = False) -> Changes:
     place_season_again(block.farm, block.farm.runs.filter(Q(block=block) | Q(block=None)))
-    revisions.changed(block)  # which also makes a second import wait
+    revise([block])  # which also makes a second import wait
     changes = changes_to(block, register)
     Cultivar.objects.bulk_create(changes.new_cultivars)
     if remove_absent and changes.trees:

@@ -13,7 +13,7 @@ def tree_or_new(*, block: Block | None, label: str) -> Tree:
         raise Refused(_("A tree's label needs a run that names its block."), "tree")
     tree, is_new = Tree.objects.get_or_create(block=block, label=tidy(label))
     if is_new:
-        revise(Block.objects.filter(id=block.id), is_settled=False)
+        revise([block], is_settled=False)
     return tree
 
 

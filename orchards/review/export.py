@@ -26,7 +26,7 @@ def reviewed_zip(farm: Farm, crop: str) -> FileResponse:
     """`labels.json`, in COCO's form, beside `images/`."""
     rates.EXPORTS.take(farm.id)
     results = results_on(farm).filter(is_reviewed=True, unusable="", analysis__detector__crop=crop)
-    if not (results := results.filter(analysis__run__deleted_at=None).order_by("frame")).exists():
+    if not (results := results.order_by("frame")).exists():
         raise Refused(_("No photo of this crop has been reviewed yet. Open a run, and choose Review."), "crop")
     out, photos = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR), []  # noqa: SIM115  (the response closes it)
     with ZipFile(out, "w") as archive:

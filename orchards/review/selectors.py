@@ -16,7 +16,9 @@ from orchards.models import Farm, FrameResult, PassResult, Run, Tree
 
 
 def results_on(farm: Farm) -> QuerySet[FrameResult]:
-    results = FrameResult.objects.filter(analysis__run__farm=farm, analysis__active=True).defer("view")
+    results = FrameResult.objects.filter(
+        analysis__run__farm=farm, analysis__active=True, analysis__run__deleted_at=None
+    ).defer("view")
     related = "frame__file__run__block__cultivar", "frame__of_pass__tree__cultivar", "analysis__detector"
     return results.select_related(*related)
 

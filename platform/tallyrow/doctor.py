@@ -13,9 +13,9 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
-from orchards.broker import broker
 from tqdm import tqdm
 
+from orchards.broker import broker
 from orchards.models import Job, Run
 from orchards.runs.stored import Stored, stored_files
 from tallyrow import health
@@ -49,7 +49,7 @@ def of_this_machine() -> Iterator[Finding]:
 def of_the_services() -> Iterator[Finding]:
     if problem := why_unreachable():
         yield Finding(True, f"The broker can't be reached, so nothing is counted. Check REDIS_URL: {problem}")
-    elif not broker().exists(health.ANY_WORKER):
+    elif not broker.exists(health.ANY_WORKER):
         yield Finding(True, "No worker is alive, so nothing is counted. Start `tallyrow worker`, or see its log.")
     else:
         yield Finding(False, "The broker and a worker answer.")

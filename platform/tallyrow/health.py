@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
-from orchards.broker import broker
 from redis import RedisError
 
+from orchards.broker import broker
 from orchards.models import Farm
 
 ALIVE_FOR_S = 15
@@ -18,7 +18,7 @@ THIS_WORKER = WORKERS + socket.gethostname()
 def mark_worker_alive() -> None:
     with suppress(RedisError):
         for key in (ANY_WORKER, THIS_WORKER):
-            broker().set(key, 1, ex=ALIVE_FOR_S)
+            broker.set(key, 1, ex=ALIVE_FOR_S)
 
 
 def healthz(request: HttpRequest) -> JsonResponse:
@@ -27,7 +27,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
         Farm.objects.exists()
         ready["database"] = True
     with suppress(RedisError):
-        ready |= {"worker": bool(broker().exists(ANY_WORKER)), "broker": True}
+        ready |= {"worker": bool(broker.exists(ANY_WORKER)), "broker": True}
     response = JsonResponse(ready, status=200 if all(ready.values()) else 503)
     response._has_been_logged = True  # type: ignore[attr-defined]  # not being ready yet is no error
     return response

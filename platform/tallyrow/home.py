@@ -49,7 +49,7 @@ class Home:
 
     @property
     def programs(self) -> Path:
-        return self.path / "programs"
+        return (self.path / "programs").resolve()  # homes can share them by a link
 
     @property
     def sockets(self) -> Path:

@@ -12,12 +12,12 @@ from django.db.models import Count, Min, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
-from orchards.broker import broker
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 from redis import RedisError
 
+from orchards.broker import broker
 from orchards.models import File, Job, Run
 from tallyrow.health import WORKERS
 
@@ -26,7 +26,7 @@ BOUNDS_S = 0.03, 0.1, 0.3, 1, 3, 10, float("inf")
 
 
 def count_request(route: str, status: int, seconds: float) -> None:
-    with suppress(RedisError), broker().pipeline(transaction=False) as counting:
+    with suppress(RedisError), broker.pipeline(transaction=False) as counting:
         counting.hincrby(REQUESTS, f"status {status} {route}")
         counting.hincrby(REQUESTS, f"within {next(bound for bound in BOUNDS_S if seconds <= bound)} ")
         counting.hincrbyfloat(REQUESTS, "seconds  ", seconds).execute()
@@ -53,8 +53,8 @@ class Installation(Collector):
         yield gauge("stored_bytes", "Their size.", stored["bytes"])
         yield gauge("free_bytes", "Free space in this host's home.", shutil.disk_usage(settings.HOME.path).free)
         with suppress(RedisError):
-            yield gauge("worker_hosts", "Hosts whose workers are alive.", len(list(broker().scan_iter(f"{WORKERS}*"))))
-            yield from requests(broker().hgetall(REQUESTS))
+            yield gauge("worker_hosts", "Hosts whose workers are alive.", len(list(broker.scan_iter(f"{WORKERS}*"))))
+            yield from requests(broker.hgetall(REQUESTS))
 
 
 def requests(counted: Any) -> Iterator[Metric]:

@@ -26,7 +26,6 @@ def within(expected, found):
 def restored():
     """The first kept backup, in a home that has been started before but holds nothing."""
     server = Installation()
-    assert server.run("migrate").returncode == 0
     assert server.run("restore", KEPT / "1.backup").returncode == 0
     yield server.start(), Remote(server.url, **json.loads((KEPT / "1.json").read_text())["account"])
     server.stop()

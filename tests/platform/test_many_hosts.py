@@ -74,7 +74,7 @@ def shared(installation, start, tmp_path):
 
 
 def test_hosts_that_share_no_folder_do_the_job_together(shared, start, film, tmp_path):
-    admin, *hosts = (Installation(**shared) for _ in range(5))
+    admin, *hosts = (Installation(is_new=True, **shared) for _ in range(5))
     assert "/join/" in admin.run(*SERVICES["migrate"]["command"]).stdout
     for web, worker in (hosts[:2], hosts[2:]):
         start(*COMMAND, *SERVICES["web"]["command"], "--host", "127.0.0.1", "--port", web.port, **web.env)

@@ -52,7 +52,7 @@ def test_a_bad_farm_is_refused_whole(installation):
 
 
 def test_nothing_acknowledged_is_lost_however_it_stops():
-    server = Installation()
+    server = Installation(is_new=True)
     farm = server.new_farm()  # with nothing running
     server.start()
     try:

@@ -17,14 +17,13 @@ def worker(processes: int | None, check: bool) -> None:
     """Run only the workers, on the database and broker at DATABASE_URL and REDIS_URL."""
     set_up()
     from orchards.broker import broker
-
     from tallyrow import health
     from tallyrow.celery_app import app
     from tallyrow.servers.broker import why_unreachable
     from tallyrow.servers.database import require_this_release
 
     if check:
-        if why_unreachable() or not broker().exists(health.THIS_WORKER):
+        if why_unreachable() or not broker.exists(health.THIS_WORKER):
             raise BadInput(f"No worker on this machine has reported to the broker in {health.ALIVE_FOR_S} s.")
         return
     require_this_release()

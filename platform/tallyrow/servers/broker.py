@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from orchards.broker import broker
 from redis import RedisError
 
 from detection.errors import BadInput
+from orchards.broker import broker
 from tallyrow.servers import programs
 from tallyrow.servers.account import as_account, make_private
 from tallyrow.servers.parts import Parts
@@ -28,7 +28,7 @@ def start(parts: Parts) -> None:
 
 def why_unreachable() -> str:
     try:
-        broker().ping()
+        broker.ping()
     except RedisError as error:
         return str(error)
     return ""
