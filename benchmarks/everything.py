@@ -144,8 +144,9 @@ def reading(site: str, times: int) -> Iterator[Case]:
     session.trust_env, session.headers["X-Farm"] = False, str(farm.id)
     session.cookies.update({name: cookie.value for name, cookie in client.cookies.items()})
 
-    def fetch(address: str) -> None:
-        session.get(site + address).raise_for_status()
+    def fetch(address: str) -> bytes:
+        (answer := session.get(site + address)).raise_for_status()
+        return answer.content
 
     def trees_read() -> None:
         with connection.cursor() as cursor:

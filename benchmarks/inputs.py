@@ -41,7 +41,7 @@ def video(path: Path, seconds: int) -> Path:
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", 30, {"preset": "ultrafast"}, width=1920, height=1080)
         for left in range(0, 960 * seconds, 32):
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(hedge[:, left : left + 1920].copy())))
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(hedge[:, left : left + 1920].astype(np.uint8))))
         container.mux(stream.encode())
     return path
 

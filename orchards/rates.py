@@ -2,7 +2,7 @@
 
 import hashlib
 import ipaddress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -22,7 +22,8 @@ class Rate(NamedTuple):
     def take(self, who: object) -> None:
         key = self._key(who)
         try:
-            _made, taken, wait_s = broker.pipeline().set(key, 0, self.seconds, nx=True).incr(key).ttl(key).execute()
+            counting: Any = broker.pipeline()
+            _made, taken, wait_s = counting.set(key, 0, self.seconds, nx=True).incr(key).ttl(key).execute()
         except RedisError as error:
             if self.is_a_lock:
                 raise TooOften(_("The server's broker is away. Try again in a moment."), 5) from error
@@ -31,7 +32,7 @@ class Rate(NamedTuple):
             raise TooOften(_("That was too often. Try again in %(seconds)s seconds.") % {"seconds": wait_s}, wait_s)
 
     def give_back(self, who: object) -> None:
-        if broker.decr(key := self._key(who)) <= 0:  # type: ignore[operator]
+        if broker.decr(key := self._key(who)) <= 0:
             broker.delete(key)
 
     def _key(self, who: object) -> str:

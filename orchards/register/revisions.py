@@ -1,7 +1,7 @@
 """Noting that what a block's figures rest on has changed. Call it in the change's transaction, or after it."""
 
 import uuid
-from collections.abc import Collection
+from collections.abc import Iterable
 
 from django.db import transaction
 
@@ -9,8 +9,9 @@ from orchards.models import Block
 
 
 @transaction.atomic(savepoint=False)
-def revise(blocks: Collection[Block], *, is_settled: bool = True) -> None:
+def revise(blocks: Iterable[Block], *, is_settled: bool = True) -> None:
     """Also the blocks that share their calibration. Unless more is about to change, a worker freezes a forecast."""
+    blocks = list(blocks)
     ids = {block.id for block in blocks}
     for block in {(one.farm_id, one.calibration_group): one for one in blocks if one.calibration_group}.values():
         ids.update(block.peers.values_list("id", flat=True))

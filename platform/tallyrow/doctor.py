@@ -96,6 +96,7 @@ def fault_of(stored: Stored, quick: bool) -> str:
         if quick or not stored.sha256:
             return ""
         with default_storage.open(stored.name) as file:
-            return "" if hashlib.file_digest(file.file, "sha256").hexdigest() == stored.sha256 else "is damaged"
+            digest = hashlib.file_digest(file, "sha256")  # type: ignore[call-overload]
+        return "" if digest.hexdigest() == stored.sha256 else "is damaged"
     except FileNotFoundError:
         return "is missing"

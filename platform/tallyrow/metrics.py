@@ -29,7 +29,8 @@ def count_request(route: str, status: int, seconds: float) -> None:
     with suppress(RedisError), broker.pipeline(transaction=False) as counting:
         counting.hincrby(REQUESTS, f"status {status} {route}")
         counting.hincrby(REQUESTS, f"within {next(bound for bound in BOUNDS_S if seconds <= bound)} ")
-        counting.hincrbyfloat(REQUESTS, "seconds  ", seconds).execute()
+        counting.hincrbyfloat(REQUESTS, "seconds  ", seconds)
+        counting.execute()
 
 
 def gauge(name: str, about: str, values: Any, labels: tuple[str, ...] = ()) -> Metric:

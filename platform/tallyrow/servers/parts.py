@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 @dataclass
 class Part:
     name: str
-    launch: "Callable[[], subprocess.Popen[bytes]]"
+    launch: "Callable[[], subprocess.Popen[Any]]"
     stop_signal: int
     log: Path | None
     pause_s: float = 0  # before it is started again; it grows while the part keeps dying at once
