@@ -4,10 +4,12 @@ A page then costs the same however many trees there are. Whatever is out of date
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from operator import methodcaller
 from typing import Any
 
 import msgspec
+from django.db import OperationalError, transaction
 from natsort import natsorted
 
 from orchards.harvest.estimates import Estimate
@@ -39,9 +41,10 @@ def keep(worked: Sequence[Working], form: str, season: int | None) -> dict[int, 
         )
         for one in sorted(worked, key=lambda one: one.evidence.block.id)
     ]
-    Kept.objects.bulk_create(
-        made, update_conflicts=True, unique_fields=["block", "season", "form"], update_fields=["stamp", "packed"]
-    )
+    with suppress(OperationalError), transaction.atomic():  # figures can be read on a full disk
+        Kept.objects.bulk_create(
+            made, update_conflicts=True, unique_fields=["block", "season", "form"], update_fields=["stamp", "packed"]
+        )
     return {one.block_id: bytes(one.packed) for one in made}
 
 
@@ -51,7 +54,8 @@ def kept(blocks: Sequence[Block], form: str, season: int | None) -> list[bytes]:
     found = {
         id: bytes(packed) for id, stamp, packed in stored.values_list("block", "stamp", "packed") if stamp == stamps[id]
     }
-    found |= keep(workings([block for block in blocks if block.id not in found], season), form, season)
+    if outdated := [block for block in blocks if block.id not in found]:
+        found |= keep(workings(outdated, season), form, season)
     return [found[block.id] for block in blocks]
 
 
