@@ -109,7 +109,7 @@ class LayoutSerializer(serializers.Serializer[Any]):
 
 
 def described(changes: importing.Changes, preview: bool) -> dict[str, Any]:
-    counts = {"trees": len(changes.trees), "added": changes.added, "changed": changes.changed}
+    counts = {"trees": len(changes.trees), "added": len(changes.added), "changed": len(changes.changed)}
     others = {
         "absent": [tree.label for tree in changes.absent],
         "new_cultivars": [one.name for one in changes.new_cultivars],

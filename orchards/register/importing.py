@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import shapely
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -27,8 +27,8 @@ SAME_SPOT_DECIMALS = 6  # of a degree: about 10 cm
 @dataclass(frozen=True)
 class Changes:
     trees: list[Tree]  # as the register has them; none is saved
-    added: int
-    changed: int
+    added: list[Tree]
+    changed: list[Tree]
     absent: list[Tree]  # the block's others
     new_cultivars: list[Cultivar]
     boundary: shapely.Geometry | None
@@ -61,12 +61,14 @@ def changes_to(block: Block, register: Register) -> Changes:
     listed = {entry["label"] for entry in register.trees}
     unlisted = {key: tree for label, tree in stored.items() if label not in listed for key in aliases(vars(tree))}
     cultivars, season = cultivars_for(block, register), block.farm.season_of(block.farm.today())
-    trees, changed, taken = [], 0, set()
+    trees, changed, taken = [], [], set()
     for entry in register.trees:
-        renamed = (unlisted[key] for key in aliases(entry) if key in unlisted and unlisted[key].id not in taken)
-        tree = stored.get(entry["label"]) or next(renamed, None) or Tree(block=block)
+        keys = aliases(entry) if unlisted else []
+        renamed = (unlisted[key] for key in keys if key in unlisted and unlisted[key].id not in taken)
+        tree = stored.get(entry["label"]) or next(renamed, None) or Tree(block_id=block.id)
         values = entry | ({"cultivar": cultivars.get(entry["cultivar"])} if "cultivar" in entry else {})
-        changed += bool(tree.id) and any(getattr(tree, field) != value for field, value in values.items())
+        if tree.id and any(getattr(tree, field) != value for field, value in values.items()):
+            changed.append(tree)
         if tree.id and values.get("status", tree.status) != tree.status:
             tree.status_season = season
         for field, value in values.items():
@@ -75,7 +77,7 @@ def changes_to(block: Block, register: Register) -> Changes:
         taken.add(tree.id)
     absent = [tree for tree in stored.values() if tree.id not in taken]
     new = list({cultivar.name: cultivar for cultivar in cultivars.values() if not cultivar.id}.values())
-    return Changes(trees, sum(not tree.id for tree in trees), changed, absent, new, register.boundary)
+    return Changes(trees, [tree for tree in trees if not tree.id], changed, absent, new, register.boundary)
 
 
 def aliases(tree: dict[str, Any]) -> list[tuple[Any, ...]]:
@@ -112,12 +114,25 @@ def import_register(*, block: Block, register: Register, remove_absent: bool = F
         now = timezone.now()
         block.trees.filter(id__in=[tree.id for tree in changes.absent]).update(deleted_at=now, updated_at=now)
     Tree.objects.bulk_create(
-        changes.trees, 2000, update_conflicts=True, unique_fields=["id"], update_fields=[*FIELDS, "updated_at"]
+        changes.changed, 2000, update_conflicts=True, unique_fields=["id"], update_fields=[*FIELDS, "updated_at"]
     )
+    insert(block, changes.added)
     boundary = shapely.geometry.mapping(register.boundary) if register.boundary else block.boundary
     block.change(boundary=boundary, has_register=block.has_register or bool(changes.trees))
     transaction.on_commit(wake_workers)
     return changes
+
+
+def insert(block: Block, trees: list[Tree]) -> None:
+    """By COPY, since the ORM takes longer to write a tree than all the rest of its import."""
+    columns, now = (
+        "block_id, created_at, updated_at, cultivar_id, label, row, position, lat, lon, status",
+        timezone.now(),
+    )
+    with connection.cursor() as cursor, cursor.copy(f"COPY orchards_tree ({columns}) FROM STDIN") as copy:
+        for tree in trees:
+            listed = tree.label, tree.row, tree.position, tree.lat, tree.lon, tree.status
+            copy.write_row((block.id, now, now, tree.cultivar and tree.cultivar.id, *listed))
 
 
 @transaction.atomic
