@@ -89,7 +89,7 @@ class Installation:
 
     def wait_to_say(self, words):
         eventually(lambda: words in self.log.read_text() or self.process.poll() is not None, 300)
-        assert words in self.log.read_text()
+        assert words in self.log.read_text(), self.log.read_text()
 
     def processes(self):
         return [psutil.Process(self.process.pid), *psutil.Process(self.process.pid).children(recursive=True)]

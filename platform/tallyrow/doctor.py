@@ -96,7 +96,7 @@ def fault_of(stored: Stored, quick: bool) -> str:
         if quick or not stored.sha256:
             return ""
         with default_storage.open(stored.name) as file:
-            digest = hashlib.file_digest(file, "sha256")  # type: ignore[call-overload]
+            digest = hashlib.file_digest(file, "sha256")
         return "" if digest.hexdigest() == stored.sha256 else "is damaged"
     except FileNotFoundError:
         return "is missing"

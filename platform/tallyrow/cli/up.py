@@ -53,7 +53,8 @@ def run(parts: Parts, address: Address, with_demo: bool) -> None:
     database.start(parts)
     schema.forget_kept_figures()
     broker.start(parts)
-    parts.start("worker", [*OURSELVES, "worker"])
+    # Left to finish its job, an orphaned worker would wait for a database that is gone, and hold up the next start.
+    parts.start("worker", [*OURSELVES, "worker"], orphan_signal=signal.SIGKILL)
     parts.start("web server", [*OURSELVES, "web", "--socket", str(listener.fileno())], keep_open=[listener.fileno()])
     parts.wait_for("the web server and a worker", lambda: is_healthy(address.local_url))
     demo_farm = demo.farm() if with_demo else None

@@ -68,6 +68,7 @@ class Parts:
         command: Sequence[str | Path],
         *,
         stop_signal: int = signal.SIGTERM,
+        orphan_signal: int | None = None,  # if we are killed; by default, `stop_signal`
         to_log: bool = False,
         keep_open: Sequence[int] = (),
         **options: Any,
@@ -77,8 +78,8 @@ class Parts:
         output = self.stopping.enter_context(file.open("ab")) if file else None
         launch = partial(
             subprocess.Popen, command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True,
-            pass_fds=[self.lock.fileno(), *keep_open], preexec_fn=lambda: prctl(PR_SET_PDEATHSIG, stop_signal),
-            **options,
+            pass_fds=[self.lock.fileno(), *keep_open],
+            preexec_fn=lambda: prctl(PR_SET_PDEATHSIG, orphan_signal or stop_signal), **options,
         )  # fmt: skip
         self.running.append(Part(name, launch, stop_signal, file))
         self.stopping.callback(self.running[-1].stop)
