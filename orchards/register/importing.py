@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from detection.errors import BadInput
+from orchards.copying import copying
 from orchards.core.earth import distances_m
 from orchards.core.registers.layout import laid_out
 from orchards.core.registers.register import BLOCK_WITHIN_M, Register, read_register
@@ -125,11 +126,9 @@ def import_register(*, block: Block, register: Register, remove_absent: bool = F
 
 def insert(block: Block, trees: list[Tree]) -> None:
     """By COPY, since the ORM takes longer to write a tree than all the rest of its import."""
-    columns, now = (
-        "block_id, created_at, updated_at, cultivar_id, label, row, position, lat, lon, status",
-        timezone.now(),
-    )
-    with connection.cursor() as cursor, cursor.copy(f"COPY orchards_tree ({columns}) FROM STDIN") as copy:
+    columns = "block_id", "created_at", "updated_at", "cultivar_id", "label", "row", "position", "lat", "lon", "status"
+    now = timezone.now()
+    with connection.cursor() as cursor, copying(cursor, Tree._meta.db_table, columns, "FROM STDIN") as copy:
         for tree in trees:
             listed = tree.label, tree.row, tree.position, tree.lat, tree.lon, tree.status
             copy.write_row((block.id, now, now, tree.cultivar and tree.cultivar.id, *listed))

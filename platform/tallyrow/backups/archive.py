@@ -5,10 +5,8 @@ It holds no SQL. The manifest names the migrations that the tables fit, so any l
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
-
-from psycopg import sql
 
 from detection.errors import BadInput
 
@@ -33,8 +31,3 @@ def manifest_of(path: Path) -> Manifest:
         return Manifest(**fields)
     except (BadZipFile, KeyError, TypeError, json.JSONDecodeError) as error:
         raise BadInput(f"{path} is not a Tallyrow backup, or was cut short.") from error
-
-
-def copying(cursor: Any, table: str, columns: list[str], direction: str) -> Any:
-    names = sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, columns)), sql.SQL(direction)
-    return cursor.copy(sql.SQL("COPY {} ({}) {}").format(*names))

@@ -13,7 +13,8 @@ from psycopg import DataError, sql
 from tqdm import tqdm
 
 from detection.errors import BadInput
-from tallyrow.backups.archive import CHUNK_BYTES, FILES, KEY, TABLES, Manifest, copying, manifest_of
+from orchards.copying import copying
+from tallyrow.backups.archive import CHUNK_BYTES, FILES, KEY, TABLES, Manifest, manifest_of
 
 
 def restore_backup(path: Path) -> Manifest:
@@ -54,10 +55,12 @@ def restore_files(archive: ZipFile) -> None:
 
 
 def restore_tables(archive: ZipFile, manifest: Manifest) -> None:
-    MigrationExecutor(connection).migrate([(app, None) for app in MigrationExecutor(connection).loader.migrated_apps])
-    MigrationExecutor(connection).migrate(list({app: (app, name) for app, name in manifest.migrations}.values()))
+    if (now := MigrationExecutor(connection)).loader.applied_migrations.keys() != {*map(tuple, manifest.migrations)}:
+        now.migrate([(app, None) for app in now.loader.migrated_apps])
+        MigrationExecutor(connection).migrate(list({app: (app, name) for app, name in manifest.migrations}.values()))
     with connection.cursor() as cursor:
-        cursor.execute("SET CONSTRAINTS ALL DEFERRED")
+        tables = sql.SQL(", ").join(map(sql.Identifier, manifest.columns))
+        cursor.execute(sql.SQL("TRUNCATE {} CASCADE; SET CONSTRAINTS ALL DEFERRED").format(tables).as_string())
         for table, columns in manifest.columns.items():
             with archive.open(TABLES + table) as rows, copying(cursor, table, columns, "FROM STDIN") as copy:
                 while chunk := rows.read(CHUNK_BYTES):

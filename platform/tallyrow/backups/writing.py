@@ -15,9 +15,10 @@ from django.utils import timezone
 from tqdm import tqdm
 
 from detection.errors import BadInput
+from orchards.copying import copying
 from orchards.locks import Lock, held
 from orchards.runs.stored import Stored, stored_files
-from tallyrow.backups.archive import CHUNK_BYTES, FILES, FORMAT, KEY, MANIFEST, TABLES, Manifest, copying
+from tallyrow.backups.archive import CHUNK_BYTES, FILES, FORMAT, KEY, MANIFEST, TABLES, Manifest
 from tallyrow.storage import sync_folder
 
 # Kept figures are worked out again, and a sender starts an unfinished upload again.
