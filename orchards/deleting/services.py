@@ -82,7 +82,7 @@ def delete_block(*, block: Block) -> None:
     """With its runs."""
     now = timezone.now()
     block.runs.update(deleted_at=now, updated_at=now)
-    revise(block.farm.blocks.all())
+    revise(block.farm.blocks.all())  # others may rest on its hand counts and its weights
     block.change(deleted_at=now)
 
 

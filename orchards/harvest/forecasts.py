@@ -7,7 +7,6 @@ from django.db import transaction
 from orchards.harvest import kept
 from orchards.harvest.estimates import Estimate, summed
 from orchards.harvest.figures import block_figures
-from orchards.harvest.working import workings
 from orchards.locks import Lock, try_lock
 from orchards.models import Block, Forecast
 
@@ -20,9 +19,7 @@ def freeze_one() -> bool:
     if not first or not try_lock(Lock.FORECASTS, first.farm_id):
         return False
     blocks = list(due.filter(id__in=first.peers.values("id")))
-    worked = workings(blocks)
-    for form in kept.FORMS:
-        kept.keep(worked, form, None)
+    kept.keep(blocks, kept.FORMS, None)
     for block, estimate in zip(blocks, kept.estimates(blocks), strict=True):
         freeze(block, estimate)
     for block in sorted(blocks, key=lambda block: block.id):

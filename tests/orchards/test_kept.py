@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from benchmarks.large_farm import large_farm
 from benchmarks.pages import addresses_of
+from orchards.harvest import kept
 from orchards.models import Frame, Kept
 from tests.grower import work
 from tests.photos import photo_of
@@ -72,6 +73,15 @@ def test_every_kind_of_change_shows_at_once(grower):
         Kept.objects.all().delete()
         assert shown == figures() != before, number
         before = shown
+
+
+def test_figures_that_another_release_kept_are_worked_out_again(grower, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(kept, "RELEASE", "earlier")
+        earlier.setitem(kept.FORMS, "map", lambda _trees: b'{"fruit": [99]}')
+        grower.scan({"A1": 5})
+        assert grower.get("map/")["blocks"][0]["fruit"] == [99]
+    assert grower.get("map/")["blocks"][0]["fruit"] == [5]
 
 
 def test_no_page_makes_more_queries_on_a_larger_farm(db, client):

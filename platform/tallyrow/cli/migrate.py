@@ -10,8 +10,7 @@ def migrate() -> None:
     """Bring the database's tables up to date, and print the link for the first account. `up` does both itself."""
     set_up()
     from tallyrow import welcome
-    from tallyrow.servers import database, schema
+    from tallyrow.servers import database
 
     with database.available():
-        schema.forget_kept_figures()
         welcome.print_first_link(welcome.site())

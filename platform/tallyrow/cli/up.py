@@ -46,12 +46,11 @@ def run(parts: Parts, address: Address, with_demo: bool) -> None:
     listener = parts.stopping.enter_context(address.listen())  # callers wait here while the web server restarts
     set_up()
     from tallyrow import demo, welcome
-    from tallyrow.servers import broker, database, schema
+    from tallyrow.servers import broker, database
 
     for abandoned in parts.home.incoming.iterdir():
         abandoned.unlink()
     database.start(parts)
-    schema.forget_kept_figures()
     broker.start(parts)
     # Left to finish its job, an orphaned worker would wait for a database that is gone, and hold up the next start.
     parts.start("worker", [*OURSELVES, "worker"], orphan_signal=signal.SIGKILL)

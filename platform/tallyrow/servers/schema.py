@@ -8,8 +8,6 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from detection.errors import BadInput
-from orchards.models import Block
-from orchards.register.revisions import revise
 from tallyrow.backups.writing import write_backup
 
 
@@ -34,8 +32,3 @@ def migrate(*, back_up: bool = True) -> None:
         write_backup(path, with_files=False)
         click.echo(f"Upgrading the database. It is backed up in {path}.", err=True)
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-
-
-def forget_kept_figures() -> None:
-    """Another release may work them out differently. The workers then do so."""
-    revise(Block.objects.all())
