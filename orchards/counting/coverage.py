@@ -15,6 +15,7 @@ from orchards.counting.linking import frames_in_order
 from orchards.counting.standing import Standing, side_counts, standing_in
 from orchards.counting.steps import blocks_in
 from orchards.models import Pass, PassResult, Run, Tree
+from orchards.records import NOT_DELETED
 from orchards.register.drawing import drawing_of
 
 SPOT_M, MOST_ROUTE_POINTS = 2, 2000
@@ -145,12 +146,16 @@ class Coverage(NamedTuple):
 def coverage(run: Run) -> Coverage:
     """From sums alone, since a page asks for it every few seconds."""
     analysis = run.analyses.get(active=True)
-    counts = side_counts(analysis.tree_counts.filter(tree__deleted_at=None, block__deleted_at=None))
-    counts["run"] = 0
-    scans, bearing = scans_of(counts, np.zeros(1, RUN)), Q(status=Tree.Status.BEARING)
-    trees = Tree.objects.filter(block__in=blocks_in(run)).aggregate(
-        bearing=Count("id", filter=bearing), others=ArrayAgg("id", filter=~bearing, default=[])
+    blocks = list(blocks_in(run).values_list("id", flat=True))
+    bearing = Q(status=Tree.Status.BEARING) & NOT_DELETED
+    trees = Tree.with_deleted.filter(block__in=blocks).aggregate(
+        bearing=Count("id", filter=bearing),
+        others=ArrayAgg("id", filter=~bearing, default=[]),
+        deleted=ArrayAgg("id", filter=~NOT_DELETED, default=[]),
     )
+    counts = side_counts(analysis.tree_counts.filter(block__in=blocks))
+    counts["run"] = 0
+    scans = scans_of(counts[~np.isin(counts["tree"], trees["deleted"])], np.zeros(1, RUN))
     one_side, all_round = np.bincount(scans.all_round[~np.isin(scans.tree, trees["others"])], minlength=2).tolist()
     totals = {Seen.ALL_ROUND: all_round, Seen.ONE_SIDE: one_side, Seen.MISSED: trees["bearing"] - all_round - one_side}
     unusable = analysis.frame_results.exclude(unusable="").values_list("unusable").annotate(Count("id"))
