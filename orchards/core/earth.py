@@ -3,9 +3,9 @@
 import re
 
 import numpy as np
+import scipy
 from pyproj import CRS, Geod, Proj, Transformer
 from pyproj.exceptions import ProjError
-from scipy.spatial import KDTree
 from shapely import Geometry, orient_polygons
 
 from detection.arrays import Array
@@ -46,7 +46,7 @@ def usual_spacing_m(coordinates: Array) -> float:
     if len(coordinates) < 2:
         return 5
     places = Plane(*coordinates[0]).places(coordinates)
-    index = KDTree(np.column_stack([places.real, places.imag]))
+    index = scipy.spatial.KDTree(np.column_stack([places.real, places.imag]))
     return float(np.clip(np.median(index.query(index.data[:: len(places) // 500 + 1], [2])[0]), 0.5, 50))
 
 

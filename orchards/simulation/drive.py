@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from pyproj import Geod
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import lfilter
 
 from detection.arrays import Array
 from orchards.simulation.camera import Lens, Pose, Shot, shoot
@@ -83,7 +83,7 @@ class Drive:
         kept = np.exp(-every * TICK_S / receiver.wander_s)
         kicks = random.normal(0, receiver.wander_m, (len(ticks), 2))
         kicks[1:] *= np.sqrt(1 - kept**2)
-        error = lfilter([1], [1, -kept], kicks, axis=0) + random.normal(0, receiver.jitter_m, kicks.shape)
+        error = scipy.signal.lfilter([1], [1, -kept], kicks, axis=0) + random.normal(0, receiver.jitter_m, kicks.shape)
         return ticks * TICK_S, on_earth(self.places[np.minimum(ticks, len(self.places) - 1)] + error)
 
     def gpx(self, receiver: Receiver, start: datetime) -> bytes:

@@ -1,6 +1,7 @@
-"""Telling the C library that this process works on one photo after another."""
+"""Telling Python and the C library that this process works on one photo after another."""
 
 import ctypes
+import gc
 import platform
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
@@ -12,3 +13,8 @@ def keep_buffers() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(M_MMAP_THRESHOLD, 16 << 20)
         mallopt(M_TRIM_THRESHOLD, 64 << 20)
+
+
+def collect_seldom() -> None:
+    """At Python's 700 new objects, looking for cycles takes a third of the time of a table of trees."""
+    gc.set_threshold(20_000)

@@ -1,8 +1,8 @@
 """How far a camera's clock is from the track's, from when each slowed down and sped up."""
 
 import numpy as np
+import scipy
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import correlate
 
 from detection.arrays import Array
 
@@ -27,7 +27,7 @@ def clock_ahead_s(times_s: Array, moves: Array, track_s: Array, track: Array, *,
     seen, is_seen = speeds(times_s, moves)
     driven, is_driven = speeds(track_s, np.diff(track))
     aheads_s = times_s[0] - track_s[0] - TICK_S * np.arange(1 - len(seen), len(driven))
-    covered = correlate(is_driven.astype(float), np.ones(len(seen))) / len(seen)
+    covered = scipy.signal.correlate(is_driven.astype(float), np.ones(len(seen))) / len(seen)
     # A track that was started late may cover only a part of the pass, and still say where that part was.
     is_possible = (covered >= LEAST_COVERED) | ((np.abs(aheads_s) < 3 * RIGHT_WITHIN_S) & (covered > 0.01))
     if not is_possible.any():
@@ -64,7 +64,7 @@ def evidence(seen: Array, is_seen: Array, driven: Array, is_driven: Array) -> Ar
     """At each shift, the log of how much better the one speed explains the other than a constant does."""
 
     def total(of_driven: int, of_seen: int) -> Array:
-        return correlate(driven**of_driven * is_driven, seen**of_seen * is_seen)
+        return scipy.signal.correlate(driven**of_driven * is_driven, seen**of_seen * is_seen)
 
     ticks = np.maximum(total(0, 0), 1)
     mean_driven, mean_seen = total(1, 0) / ticks, total(0, 1) / ticks

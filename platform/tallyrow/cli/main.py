@@ -7,7 +7,7 @@ from importlib import import_module
 import click
 
 from detection.errors import BadInput
-from tallyrow.memory import keep_buffers
+from tallyrow.memory import collect_seldom, keep_buffers
 
 COMMANDS = {
     "up": "Start everything: database, broker, web server and workers.",
@@ -50,6 +50,7 @@ def main() -> None:
     """Any failure that a user can mend ends in one line."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # work is shared out by photo, and idle BLAS threads spin
     keep_buffers()
+    collect_seldom()
     try:
         tallyrow(prog_name="tallyrow", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
