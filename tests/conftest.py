@@ -1,4 +1,6 @@
+import fcntl
 import os
+import pickle
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,14 @@ def pytest_addoption(parser):
 
 def pytest_configure():
     account()  # here, or each process would try to add it at once
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process takes the browser, one the commands and one the rest, so that each starts only its own servers."""
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(folder if folder in ("frontend", "platform") else "rest"))
 
 
 def pytest_sessionfinish(session):
@@ -62,11 +72,18 @@ def installation():
 
 
 @pytest.fixture(scope="session")
-def film(tmp_path_factory):
-    """A simulated drive along both sides of a row of three trees, with a row behind."""
+def film(tmp_path_factory, worker_id):
+    """A simulated drive along both sides of a row of three trees, with a row behind. One process films it for all."""
     from tests.films import Film
 
-    return Film(tmp_path_factory.mktemp("film") / "drive.mp4")
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder if worker_id == "master" else folder.parent
+    with (folder / "film").open("a+b") as kept:
+        fcntl.flock(kept, fcntl.LOCK_EX)
+        if not kept.seek(0, os.SEEK_END):
+            pickle.dump(Film(folder / "drive.mp4"), kept)
+        kept.seek(0)
+        return pickle.load(kept)
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """A small simulated drive, shared by the tests that need a video."""
 
-from functools import cached_property
-
 from benchmarks import films
 from orchards.simulation.camera import Lens
 from orchards.simulation.drive import RTK, alleys, drive, register
@@ -16,10 +14,7 @@ class Film(films.Film):
         grove = plant(2, 3, seed=7, missing_share=0, fruit=70)
         trip = drive(grove, alleys(grove, [-1.8, 1.8]), seed=7)
         super().__init__(path, trip, 10, record(path, trip.film(Lens(800, 600), 10), 10, films.START))
-
-    @cached_property
-    def counted(self):
-        return self.count()
+        self.counted = self.count()
 
     @property
     def register(self):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 for name in [name for name in os.environ if name.startswith("TALLYROW_") and name != "TALLYROW_TEST_DATA"]:
     del os.environ[name]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of a hundred commands would compile the source again
 for name in ("DATABASE_URL", "REDIS_URL"):  # tests never touch a developer's own servers
     os.environ.pop(name, None)
 SCRATCH = Path(tempfile.mkdtemp(prefix="tallyrow-tests-"))

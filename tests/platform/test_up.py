@@ -1,10 +1,13 @@
+import hashlib
 import json
+import os
 import socket
 import stat
 
 import psutil
 import requests
 
+from benchmarks.server import workers_paused
 from tests.photos import photo_of, saved, tree_photo
 from tests.servers import Installation, eventually, free_port, is_one_line, new_home, run
 
@@ -51,26 +54,44 @@ def test_a_bad_farm_is_refused_whole(installation):
     assert json.loads(installation.run("farm", "create", "X", "--owner", "ann", "--json").stdout)["password"]
 
 
-def test_nothing_acknowledged_is_lost_however_it_stops():
+def have_ended(processes):
+    return all(not process.is_running() or process.status() == psutil.STATUS_ZOMBIE for process in processes)
+
+
+def kill_up_in_mid_job(server, farm, sent, tree, photo):
+    """The stored photo becomes a pipe, which holds a worker in its job until `up` is gone."""
+    with workers_paused(psutil.Process(server.process.pid)):
+        farm.upload(sent, tree, photo)
+        [stored] = (server.home / "files").rglob(hashlib.sha256(photo).hexdigest())
+        stored.unlink()
+        os.mkfifo(stored)
+    with stored.open("wb"):
+        processes = server.processes()
+        server.process.kill()
+        server.process.wait()
+        eventually(lambda: have_ended(processes), 20)
+    stored.unlink()
+    stored.write_bytes(photo)
+
+
+def test_nothing_acknowledged_is_lost_and_nothing_is_left_running_however_it_stops():
     server = Installation(is_new=True)
     farm = server.new_farm()  # with nothing running
     server.start()
     try:
-        sent, expected = farm.open_run(), {}
-        for stop in (server.cut_power, lambda: server.process.kill()):
-            for _ in range(12):
-                tree = f"T{len(expected)}"
-                expected[tree] = len(expected) % 20
-                farm.upload(sent, tree, photo_of(expected[tree], len(expected)))
-            stop()
-            server.process.wait()
-            server.start()
-        assert farm.finish(sent) == expected
+        sent, expected = farm.open_run(), {f"T{fruit}": fruit for fruit in range(12)}
+        for tree, fruit in expected.items():
+            farm.upload(sent, tree, photo_of(fruit, fruit))
+        server.cut_power()
+        server.start()
+        kill_up_in_mid_job(server, farm, sent, "Held", photo_of(15))
+        server.start()
+        assert farm.finish(sent) == expected | {"Held": 15}
         processes = server.processes()
     finally:
         status = server.stop()
     assert status == 0
-    eventually(lambda: all(not p.is_running() or p.status() == psutil.STATUS_ZOMBIE for p in processes), 5)
+    eventually(lambda: have_ended(processes), 5)
 
 
 def test_behind_https_djangos_checks_are_clean_and_by_default_there_are_no_metrics(installation):
