@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.utils.formats import date_format
+from django.utils.text import capfirst
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from reportlab.graphics.shapes import Drawing, Rect
@@ -141,7 +142,7 @@ def working(estimate: Estimate) -> Iterator[Flowable]:
             told = f" · {lot.window.label}" if lot.window and not lot.is_finished else ""
             rows.append([name + _("half ready"), window(lot).replace("\n", " · ") + told])
     yield text(_("How the yield is worked out"), "heading")
-    yield table([], rows, [1, 1])
+    yield table([], [[capfirst(str(name)), value] for name, value in rows], [1, 1])
 
 
 def supply(contents: Contents) -> Iterator[Flowable]:
@@ -165,8 +166,10 @@ def supply(contents: Contents) -> Iterator[Flowable]:
     ]
     yield text(_("Weekly supply"), "heading")
     yield table([_("Week from"), _("Picked"), _("To pick"), ""], rows, [1.3, 1.4, 4.4, 2.9])
+    if lost_kg := contents.plan.loss_kg(contents.block.id if contents.block else None):
+        yield text(_("%(kg)s would go over-ripe unpicked, and is not in the plan.") % {"kg": units.mass(lost_kg)})
     if left_out := [lot.block.name for lot, _why in contents.plan.left_out if not contents.block]:
-        yield text(f"{_('Left out, with no yield or no date:')} {' · '.join(dict.fromkeys(left_out))}", "quiet")
+        yield text(f"{_('Not in the plan:')} {' · '.join(dict.fromkeys(left_out))}", "quiet")
 
 
 def notes() -> Iterator[Flowable]:
@@ -174,7 +177,8 @@ def notes() -> Iterator[Flowable]:
     yield text(
         _(
             "These are estimates, not weighed amounts. The crop was counted in photos, and scaled to counts made by "
-            "hand, since leaves hide part of it. About nine harvests in ten should fall within their interval, barring "
+            "hand, since leaves hide some and some shows twice. About nine harvests in ten should fall within their "
+            "interval, barring "
             "storms, pests and the like. A figure before drop will read high. Harvest dates are uncertain too, so "
             "fruit may move into the week before or after."
         ),

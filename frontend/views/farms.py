@@ -55,6 +55,7 @@ def dashboard(request: FarmRequest) -> HttpResponse:
         ],
         "todos": [(todo, address_of(farm, todo)) for todo in todos(farm, found)],
         "next_day": plan.next_day,
+        "loss_kg": plan.loss_kg(),
         "runs": farm.runs.select_related("block")[:5],
     }
     return render(request, "frontend/dashboard.html", context)

@@ -9,7 +9,7 @@ import numpy as np
 
 from detection.arrays import Array
 
-WORTH_A_ROUND, WORTH_SAVING = 0.25, 0.01  # of a lot
+WORTH_A_ROUND, WORTH_TELLING, WORTH_SAVING = 0.25, 0.03, 0.01  # of a lot
 
 
 class Lot(NamedTuple):

@@ -19,11 +19,13 @@ from orchards.harvest.lots import Lot, Named
 from orchards.models import Block, CrewDay, Cultivar, Farm, FixedPick
 
 DAYS_AHEAD, STALE_AFTER_DAYS = 150, 45
+SEEN_GOOD_FOR_DAYS = 3  # at least, from a scan
 
 
 class LeftOut(TextChoices):
     NO_YIELD = "no yield", gettext_lazy("It needs a scan and hand counts.")
     NO_DATE = "no date", gettext_lazy("It needs a bloom date, or a scan once fruit is turning.")
+    LONG_PAST = "long past", gettext_lazy("Its harvest date is long past. Scan it again, or record its last pick.")
 
 
 class Line(NamedTuple):
@@ -68,6 +70,11 @@ class Calendar(NamedTuple):
     def overripe_kg(self) -> float:
         return sum(lost for *_, lost in self.lots)
 
+    def loss_kg(self, block: int | None = None) -> float:
+        """What goes over-ripe, of one block or all, where it is enough to speak of."""
+        lots = [(planned, lost) for lot, planned, lost in self.lots if block in (None, lot.block.id)]
+        return sum(lost for planned, lost in lots if lost > planning.WORTH_TELLING * (planned + lost))
+
     @property
     def next_day(self) -> Day | None:
         return next((day for day in self.days if day.kg), None)
@@ -78,8 +85,8 @@ def calendar(farm: Farm, estimates: Sequence[Estimate]) -> Calendar:
     for lot in (lot for one in estimates if one.is_fruit for lot in one.lots if not lot.is_finished):
         window = lot.window
         if window and (today - window.latest).days > STALE_AFTER_DAYS:
-            continue
-        if lot.remaining_kg is None or not window:
+            left_out.append((lot, LeftOut.LONG_PAST))
+        elif lot.remaining_kg is None or not window:
             left_out.append((lot, LeftOut.NO_YIELD if lot.remaining_kg is None else LeftOut.NO_DATE))
         else:
             lots.append(lot)
@@ -125,7 +132,10 @@ def as_planned(lot: Lot, today: date) -> planning.Lot:
     """Picks since the scan took the ripest fruit. What came ready too long ago is over-ripe from today."""
     ripening, holds = lot.ripening, lot.holds_days
     assert ripening and lot.remaining_kg is not None
-    shares = ripening.share_ready(today.toordinal() + np.arange(-holds, DAYS_AHEAD + 1))
+    shares = ripening.share_ready(days := today.toordinal() + np.arange(-holds, DAYS_AHEAD + 1))
+    for scanned_on, stages in lot.rounds[-1:]:  # what it saw outranks a date that is worked back from it
+        is_too_early = days + holds < scanned_on.toordinal() + min(SEEN_GOOD_FOR_DAYS, holds)
+        shares = np.where(is_too_early, np.minimum(shares, stages.overripe / max(sum(stages), 1)), shares)
     ready_kg = np.maximum(shares * (lot.remaining_kg + lot.picked_since_scan_kg) - lot.picked_since_scan_kg, 0)
     picked = sorted({(pick.day - today).days for pick in lot.picks})
     rounds = len(picked) - sum(later - earlier == 1 for earlier, later in pairwise(picked))

@@ -88,7 +88,7 @@ def test_someone_is_invited_changes_language_and_gets_back_in_with_no_mail(page,
     worker.get_by_role("button", name="Save").click()
     worker.locator(".menu summary").click()
     worker.get_by_role("link", name="Weekly supply").click()
-    expect(worker.locator("#supply")).to_contain_text("Nothing is to be picked yet")
+    expect(worker.locator("#supply")).to_contain_text("Nothing is to be picked")
 
 
 def test_a_block_is_deleted_and_brought_back(page, installation):
