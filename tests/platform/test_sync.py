@@ -120,7 +120,9 @@ def test_killing_agent_and_server_in_mid_run_changes_no_count(tmp_path):
 def test_a_revoked_token_or_an_absent_server_ends_with_its_cause(farm, tmp_path):
     write_run(tmp_path, 1)
     device = farm.call("POST", "devices/", json={"name": "Rover"})
-    result_of(farm.sync(tmp_path, "--block", farm.block, token=device["token"]))
+    assert f"{farm.block} for North" in farm.sync(tmp_path, "--block", "South").communicate(timeout=60)[1]
+    result_of(farm.sync(tmp_path, "--block", "north", token=device["token"]))
+    assert farm.call("GET", "runs/")["results"][0]["block"] == farm.block
     [listed] = farm.call("GET", "devices/")["results"]
     assert listed["last_contact_at"] and (listed["files_waiting"], listed["token"]) == (0, None)
     farm.call("POST", f"devices/{device['id']}/token/")

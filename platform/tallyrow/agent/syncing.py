@@ -19,10 +19,21 @@ REPORT_EVERY = 50  # files
 
 
 class Options(NamedTuple):
-    block: int | None
+    block: str | None  # a name or an id
     crop: str | None
     at_once: int
     bag_rate: float
+
+
+def block_meant(link: Link, given: str) -> int:
+    names = {block["id"]: block["name"] for block in link.call("GET", "blocks/", params={"limit": 10_000})["results"]}
+    meant = [id for id, name in names.items() if given.strip().casefold() in (str(id), name.casefold())]
+    if given.strip() in map(str, meant):
+        return int(given)
+    if len(meant) != 1:
+        listed = ", ".join(f"{id} for {names[id]}" for id in (meant or list(names))[:30]) or "there is none yet"
+        raise Halted(f"The farm has {'several blocks' if meant else 'no block'} “{given}”. Give an id: {listed}.")
+    return meant[0]
 
 
 class Sync:
@@ -37,17 +48,19 @@ class Sync:
         self._hashes: set[str] = set()
         self._told: dict[str, Any] = {}
         self._next_run = ""
+        self._block: int | None = None
 
     def _connect(self, files: list[Outgoing]) -> None:
         farm = self.link.call("POST", "contact/")["farm"]
+        self._block = block_meant(self.link, self.options.block) if self.options.block else None
         for number in count():
             self._next_run = str(uuid.uuid5(self.folder.identity(files), f"{farm} {number}"))
             try:
                 run = self.link.call("GET", f"runs/{self._next_run}/")
             except Rejected:
                 return
-            if self.options.block and run["block"] != self.options.block:
-                raise Halted(f"This folder was sent as a run of block {run['block']}, not {self.options.block}.")
+            if self._block and run["block"] != self._block:
+                raise Halted(f"This folder was sent as a run of block {run['block']}, not {self._block}.")
             self.runs.append(run["id"])
             self._is_open = run["state"] == "open"
             for file in self._listed(run["id"]):
@@ -64,7 +77,7 @@ class Sync:
     def _run_for(self, name: str) -> str:
         """A track or frames.csv may follow a finished run."""
         if not self._is_open and (is_picture(name) or not self.runs):
-            details = {"block": self.options.block, "crop": self.options.crop, "name": self.folder.path.name[:200]}
+            details = {"block": self._block, "crop": self.options.crop, "name": self.folder.path.name[:200]}
             try:
                 self.link.call(
                     "PUT", f"runs/{self._next_run}/", json={key: value for key, value in details.items() if value}

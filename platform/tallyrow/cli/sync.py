@@ -21,7 +21,7 @@ NEEDS_A_PERSON = 78  # as in sysexits.h, so that a service manager need not star
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--server", required=True, envvar="TALLYROW_SERVER", help="Such as https://orchard.example.org.")
-@click.option("--block", type=int, envvar="TALLYROW_BLOCK", help="Its id, unless positions will tell.")
+@click.option("--block", envvar="TALLYROW_BLOCK", help="Its name or id, unless positions will tell.")
 @click.option(
     "--crop", type=click.Choice(list(CROPS), case_sensitive=False), help="With no block, on a farm of several."
 )
@@ -38,7 +38,7 @@ NEEDS_A_PERSON = 78  # as in sysexits.h, so that a service manager need not star
 def sync(
     folder: Path,
     server: str,
-    block: int | None,
+    block: str | None,
     crop: str | None,
     watch: bool,
     each: bool,
