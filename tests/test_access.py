@@ -13,7 +13,7 @@ from django.urls import URLResolver, get_resolver
 from detection.detectors import choose_model
 from orchards.farms.tokens import issue_token
 from orchards.models import File, Frame, HandCount, Member, Pass, Role, Tree, Upload
-from tests.grower import Grower
+from tests.grower import Grower, work
 
 OPEN_TO_ALL = {"healthz", "", "join/<str:secret>/", "sign-in/", "sign-out/", "password/", "api/v1/<path:rest>"}
 OPEN_TO_ALL |= {"metrics", "api/v1/openapi.json", "api/docs/", "language/", "reset/<str:uidb64>/<str:token>/"}
@@ -57,6 +57,7 @@ def addresses(grower):
         "detector": grower.send("post", "detectors/", file=model).json()["id"],
     }  # fmt: skip
     ids["open"] = grower.open_run().split("/")[1]
+    work()  # so that the figures are kept, and not worked out for each call
     named = {
         route: re.sub(r"(\w+)s/<(\w+):pk>", r"\1s/<\2:\1_id>", route).replace("run_id>/upload", "open_id>/upload")
         for route in routes(get_resolver().url_patterns)

@@ -39,11 +39,12 @@ class HandCountForm(forms.Form):
     weighed_g = NumberField(label=_("That handful, g"), **BOUNDS["weighed_g"])
     counted_on = forms.DateField(label=_("Counted on"), widget=DAY)
 
-    def __init__(self, data: Any, block: Block) -> None:
+    def __init__(self, data: Any, block: Block, day: str | None) -> None:
         last = HandCount.objects.filter(tree__block=block).order_by("updated_at").last()
         areas = {name: value for name, value in (last.measurements if last else {}).items() if name.endswith("_m2")}
         super().__init__(
-            data, initial={"counted_on": block.farm.today(), **areas, **({"method": last.method} if last else {})}
+            data,
+            initial={"counted_on": day or block.farm.today(), **areas, **({"method": last.method} if last else {})},
         )
         words, by_quadrat = words_of(block.crop), CROPS[block.crop].by_quadrat
         self.fields["tree"].label = words["W_tree"]

@@ -45,7 +45,7 @@ def block(request: FarmRequest, block_id: int) -> HttpResponse:
         "map": estimate.trees_listed and maps.tree_map(request.farm, path, shown.crop, layers),
         "charts": [forecast_chart(request.farm, estimate), ripening_chart(estimate.lots, last_season)],
         "trees": map(listed.entry, range(len(listed.trees))),
-        "form": HandCountForm(None, context["shown"]),
+        "form": HandCountForm(None, shown, request.GET.get("counted_on")),
         "page": page,
         "runs": runs_in(context["shown"])[:10],
     }

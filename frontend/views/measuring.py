@@ -27,12 +27,14 @@ from orchards.models import HandCount, Role
 def count(request: FarmRequest, block_id: int) -> HttpResponse:
     """The form for a phone in the field."""
     block = get_object_or_404(request.farm.blocks, id=block_id)
-    form = HandCountForm(request.POST or None, block)
+    form = HandCountForm(request.POST or None, block, request.GET.get("counted_on"))
     if saved(form, lambda: hand_counts.record_hand_count(block=block, **form.given)):
+        day = form.cleaned_data["counted_on"]
+        kept = {} if day == request.farm.today() else {"counted_on": day}  # for the next line of a notebook
         if "from_block" in request.GET:
-            return redirect(reverse("block", args=[request.farm.id, block_id], fragment="hand-counts"))
+            return redirect(reverse("block", args=[request.farm.id, block_id], query=kept, fragment="hand-counts"))
         messages.success(request, _("%(tree)s is saved.") % form.cleaned_data)
-        return redirect(request.path)
+        return redirect(reverse("count", args=[request.farm.id, block_id], query=kept))
     return render(request, "frontend/count.html", estimated(request, block_id) | {"form": form.shown()})
 
 

@@ -124,6 +124,10 @@ class Estimate(OfLots):
         return bool(self.factor) and any(pair.section_m2 and not pair.unused for pair in self.hand_counts)
 
     @property
+    def gains_by_counting(self) -> bool:
+        return bool(self.margins and self.margins[0] - self.margins[1] >= 0.01)
+
+    @property
     def tallies(self) -> list[int | None]:
         return [lot.tally for lot in self.lots]
 

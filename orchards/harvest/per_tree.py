@@ -85,6 +85,7 @@ class PerTree:
         cultivars = np.full(len(trees), "", object)
         for cultivar, which in standing.by_cultivar.items():
             cultivars[which] = str(cultivar or "")
+        by_hand = {pair.tree.id: pair.fruit for pair in self.working.evidence.sample if pair.is_current}
         return {
             "tree": trees.labels,
             "row": trees.rows,
@@ -101,6 +102,7 @@ class PerTree:
             "half_ready_on": as_days(self.days_ready([0.5])[:, 0]),
             "block": [standing.block.name] * len(trees),
             "season": [standing.season] * len(trees),
+            "hand_count": list(map(by_hand.get, trees.ids.tolist())),
         }
 
     def map(self) -> dict[str, Any]:

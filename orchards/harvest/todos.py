@@ -23,7 +23,7 @@ class Need(TextChoices):
     FAILED_RUN = "failed run", _("Counting failed. Open the run to try again.")
     SLIP = "slip", _("A hand count is far from the others. Was it mistyped?")
     CALIBRATE = "calibrate", _("Count by hand to get a yield.")
-    ROWS_MISSED = "rows missed", _("Rows that the last scan missed: %(detail)s.")
+    ROWS_MISSED = "rows missed", _("The last scan missed %(detail)s.")
     FAILED_FILES = "failed files", _("Files that couldn't be read: %(detail)s.")
     UNPLACED = "unplaced", _("Some of it could not be placed, and is in no yield.")
     UNFINISHED = "unfinished", _("This run was never finished, so it doesn't replace earlier counts.")
@@ -59,7 +59,7 @@ def of_block(estimate: Estimate, season: int) -> Iterator[tuple[Need, object]]:
     if not estimate.trees_scanned or estimate.season < season:
         yield Need.SCAN, None
         return
-    rows = estimate.rows_missed
+    rows = [_("row %(row)s") % {"row": row} for row in estimate.rows_missed]
     needs = {
         Need.SLIP: any(pair.id in estimate.likely_slips for pair in estimate.hand_counts),
         Need.CALIBRATE: estimate.basis == Basis.SEEN,

@@ -114,7 +114,7 @@ class Working:
             hand_counts=evidence.hand_counts,
             sample_size=len(sample),
             likely_slips=[sample[index].id for index in np.flatnonzero(slips)],
-            margins=(now, later) if now and later else None,
+            margins=(now, min(now, later)) if now and later else None,
             trees_to_count=self.to_count(advised),
         )
 

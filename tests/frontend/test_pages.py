@@ -120,3 +120,12 @@ def test_a_cultivar_is_edited_and_its_weight_becomes_the_farms_own(grower, clien
     client.post(f"{home}settings/cultivars/{first.id}/", form | {"name": "Ours"})
     first.refresh_from_db()
     assert (first.name, first.ready_from, first.weight_g, first.weight_is_farms_own) == ("Ours", 0.6, 20, True)
+
+
+def test_an_earlier_day_stays_in_the_form_for_the_next_hand_count(grower, client):
+    grower.scan({"A1": 3})
+    client.force_login(grower.user)
+    address, count = f"/farms/{grower.farm.id}/blocks/{grower.block}/count/", {"tree": "A1", "fruit": 30}
+    for query in ("", "?from_block"):
+        shown = client.post(address + query, count | {"counted_on": "2026-06-01"}, follow=True)
+        assert 'name="counted_on" value="2026-06-01"' in shown.text

@@ -5,6 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from orchards.core.estimating.count_tables import read_counts
+from orchards.core.estimating.totals import totals
 from orchards.models import Forecast
 from tests.grower import work
 
@@ -148,6 +150,27 @@ def test_the_plan_keeps_to_the_crew_shows_the_loss_and_can_be_edited(calibrated)
     edited = calibrated.send("put", "plan/picks/", block=calibrated.block, day=second, weight_kg=100).json()
     assert picks(edited)[second] == 100 and [one["day"] for one in edited["days"] if one["is_over_limit"]] == [second]
     assert f"{second},North,,1,100,2,10," in calibrated.http.get("/api/v1/plan.csv").text
+
+
+@pytest.mark.parametrize(("days_ago", "least_kg", "most_kg"), [(1, 830, 840), (9, 0, 100)])
+def test_fruit_just_seen_as_good_is_not_written_off_but_later_it_is(grower, client, days_ago, least_kg, most_kg):
+    scan(grower, -days_ago, ripeness=1.0)
+    grower.count_by_hand(BY_HAND)
+    assert least_kg <= round(grower.get("plan/")["lots"][0]["kg"]) <= most_kg
+    client.force_login(grower.user)
+    for page in (f"/farms/{grower.farm.id}/", "/supply/"):
+        assert ("would go over-ripe" in client.get(page).text) == (days_ago == 9)
+
+
+def test_a_block_whose_season_is_over_is_named_in_the_plan(grower):
+    scan(grower, -90, ripeness=1.0)
+    grower.count_by_hand(BY_HAND, counted_on=day(-90))
+    assert [lot["reason"] for lot in grower.get("plan/")["left_out"]] == ["long past"]
+
+
+def test_a_blocks_csv_gives_the_command_the_same_estimate(calibrated):
+    [listed] = read_counts("trees.csv", calibrated.http.get(f"/api/v1/blocks/{calibrated.block}/trees.csv").getvalue())
+    assert totals([listed.counts])[0].fruit.value == pytest.approx(40_000)
 
 
 def test_a_survey_by_phone_is_spread_over_the_register(grower):

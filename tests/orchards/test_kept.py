@@ -118,7 +118,7 @@ def test_what_needs_doing_is_listed_until_it_is_done(grower):
     assert list(needs()) == ["scan"]
     grower.scan({"A1": 12, "A2": 12, "C1": 12, "C2": 12})
     grower.upload(run := grower.open_run(), b"not a photo")
-    assert list(needs()) == ["calibrate", "rows missed", "failed files"] and "missed: B." in needs()["rows missed"]
+    assert list(needs()) == ["calibrate", "rows missed", "failed files"] and "missed row B." in needs()["rows missed"]
     grower.send("delete", run)
     grower.scan({"B1": 12})
     grower.count_by_hand(dict.fromkeys(["A1", "A2", "B1", "C1", "C2"], 900))

@@ -67,7 +67,7 @@ def report(counted: CountedPass, breaks: list[str], has_total: bool, as_json: bo
         others = {"behind": behind, "fallen": fallen, "frames": int(linked.frames["is_kept"].sum())}
         click.echo(json.dumps(figures | others | {"left_out": left_out}))
         return
-    click.echo(f"{most} fruit, each counted once" if has_total else f"Between {least} and {most} fruit")
+    click.echo(f"{most} fruit, each once for a side" if has_total else f"Between {least} and {most} fruit")
     click.echo(
         f"From {linked.frames['is_kept'].sum()} frames. Left out: {behind} behind the row, {fallen} on the ground."
     )

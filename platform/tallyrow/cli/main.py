@@ -61,5 +61,7 @@ def main() -> None:
         sys.exit(f"tallyrow: {error}")
     except OSError as error:
         sys.exit(f"tallyrow: {error.filename}: {error.strerror}." if error.filename else f"tallyrow: {error}")
+    except ModuleNotFoundError as error:  # as on a vehicle that was set up only to send
+        sys.exit(f"tallyrow: This needs {error.name}. In Tallyrow's folder, run: pip install -c requirements.txt .")
     except click.Abort:
         sys.exit(130)

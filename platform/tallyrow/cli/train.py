@@ -53,7 +53,7 @@ def train(
             )
         )
         return
-    click.echo(f"Trained on {len(photos)} photos and wrote {out}. On the {len(kept_out)} kept out:")
+    click.echo(f"Wrote {out}, from {len(photos)} photos. On the {len(kept_out)} kept out:")
     click.echo(f"  before  {before}\n  after   {after}")
     if (after.f1 or 0) <= (before.f1 or 0):
         click.echo("The new model is no better on these photos. Keep the one you have, or label more.")

@@ -95,5 +95,7 @@ def available() -> Iterator[None]:
         if parts:
             start(parts)
         else:
+            if os.environ.get("DATABASE_URL"):  # which `up` does not start, so there is nothing to wait for
+                connect(None)
             wait_for("`tallyrow up` to start the database", lambda: answers() and is_migrated())
         yield
