@@ -8,9 +8,18 @@ from orchards.models import Analysis, Block, Farm, Job, Run, TreeCount
 from orchards.register.revisions import revise
 
 
-def locked(run_id: UUID) -> Run:
+def locking() -> QuerySet[Run]:
     """All that changes a run's state, jobs or counts holds this lock."""
-    return Run.with_deleted.select_for_update(no_key=True).get(id=run_id)
+    return Run.with_deleted.select_for_update(no_key=True, of=["self"]).order_by()
+
+
+def locked(run_id: UUID) -> Run:
+    return locking().get(id=run_id)
+
+
+def locked_state(run_id: UUID) -> tuple[str, int]:
+    """With the id of its active analysis, in one query, since each photo needs both."""
+    return locking().values_list("state", "analyses").get(id=run_id, analyses__active=True)
 
 
 def settle(run: Run) -> None:

@@ -18,7 +18,7 @@ from detection.linking.choosing import part_starts
 from detection.videos import DAMAGED, Video, is_video
 from orchards.core import frames_table, tracks
 from orchards.core.tables import reading
-from orchards.counting.steps import mark_changed, place_again
+from orchards.counting.steps import locked_state, mark_changed, place_again
 from orchards.counting.tasks import wake_workers
 from orchards.errors import Conflict, Refused
 from orchards.models import File, Frame, Job, Run, Side
@@ -43,16 +43,7 @@ def add_file(
     **of_pass: Any,
 ) -> tuple[File, bool]:
     """The stored file, and whether it is new to the run. One that can't be read is kept too, with the reason."""
-    if is_litter(PurePosixPath(PurePosixPath(name).name)):
-        raise Refused(_("%(name)s is a system file, not a photo.") % {"name": name}, "file")
-    stream = Stream(content)
-    stream.size = content.seek(0, io.SEEK_END)
-    digest = hashlib.sha256()
-    for chunk in stream.chunks(1 << 22):
-        digest.update(chunk)
-    file = File(run=run, name=name, sha256=digest.hexdigest(), size_bytes=stream.size, kind=kind_of(name, stream))
-    if sha256 and sha256.lower() != file.sha256:
-        raise Refused(_("%(name)s changed on its way: its SHA-256 is not the one given.") % {"name": name}, "sha256")
+    file, stream = received(run, name, content, sha256)
     file.modified_ms = modified_ms
     if run.state != Run.State.OPEN:
         if twin := twin_of(file):
@@ -69,10 +60,7 @@ def add_file(
     file.original = default_storage.save(f"{run.folder}/{file.sha256}", stream)
 
     with transaction.atomic():
-        locking = Run.with_deleted.select_for_update(no_key=True, of=["self"])  # so that it can't finish meanwhile
-        [(run.state, analysis)] = (
-            locking.filter(id=run.id, analyses__active=True).order_by().values_list("state", "analyses")
-        )
+        run.state, analysis = locked_state(run.id)  # so that it can't finish meanwhile
         if twin := twin_of(file):
             return twin, False
         require_open(run, file)
@@ -92,6 +80,19 @@ def add_file(
             mark_changed(run)
         transaction.on_commit(wake_workers)
     return file, True
+
+
+def received(run: Run, name: str, content: IO[bytes], sha256: str) -> tuple[File, "Stream[bytes]"]:
+    """Not yet stored."""
+    if is_litter(PurePosixPath(PurePosixPath(name).name)):
+        raise Refused(_("%(name)s is a system file, not a photo.") % {"name": name}, "file")
+    stream = Stream(content)
+    stream.size = content.seek(0, io.SEEK_END)
+    content.seek(0)
+    found = hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[call-overload]
+    if sha256 and sha256.lower() != found:
+        raise Refused(_("%(name)s changed on its way: its SHA-256 is not the one given.") % {"name": name}, "sha256")
+    return File(run=run, name=name, sha256=found, size_bytes=stream.size, kind=kind_of(name, stream)), stream
 
 
 def twin_of(file: File) -> File | None:

@@ -140,7 +140,7 @@ def test_the_csv_keeps_labels_as_text_and_unknown_as_empty(grower):
     grower.upload(run, b"x", tree="007")
     grower.finish(run)
     lines = grower.http.get(f"/api/v1/blocks/{grower.block}/trees.csv").content.decode("utf-8-sig").splitlines()
-    assert lines[1] == f"007,,,,,,,,,,,bearing,,,,,North,{grower.farm.today().year}" and lines[2].startswith(
+    assert lines[1] == f"007,,,,,,,,,,,bearing,,,,,North,{grower.farm.today().year}," and lines[2].startswith(
         "'=1+1,,,,,3,0,0,3,0,"
     )
 

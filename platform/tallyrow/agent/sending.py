@@ -28,11 +28,8 @@ class Outgoing:
         return self.name, self.size, self.modified_ms
 
     def sha256(self) -> str:
-        digest = hashlib.sha256()
         with self.open() as content:
-            while chunk := content.read(1 << 20):
-                digest.update(chunk)
-        return digest.hexdigest()
+            return hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 class Sending:
