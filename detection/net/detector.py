@@ -59,10 +59,12 @@ class Net:
             image = Pixels(image.pixels(image.long_side // how_much_coarser(passes[-1])))
             passes.append(self._look(image, picture))
 
-        if not self.is_fruit or (picture.is_of_one_row and has_near_fruit(passes[0])):
+        if not self.is_fruit:
             return passes
         believed = passes
-        finest_side = picture.long_side * min(1, np.sqrt(MOST_PIXELS / (picture.width * picture.height)))
+        finest_side: float = picture.long_side * min(1, np.sqrt(MOST_PIXELS / (picture.width * picture.height)))
+        if picture.is_of_one_row:
+            finest_side = min(finest_side, picture.long_side / passes[0].pixel_px * closest_for_a_row(passes[0]))
         while 1.2 * (side := picture.long_side / passes[0].pixel_px) < finest_side and (
             closer := how_much_closer(passes)
         ):
@@ -93,9 +95,10 @@ def how_much_coarser(last: Pass) -> int:
     return LARGEST_PX // HANDED_OVER_PX if is_canopy else COARSER_BY
 
 
-def has_near_fruit(first: Pass) -> bool:
-    """Fruit so large that any too small for this pass is twice as far away."""
-    return bool(((first.fruit.sides >= 2 * CLEAR_PX * first.pixel_px) & (first.fruit.scores >= CERTAIN_SCORE)).any())
+def closest_for_a_row(first: Pass) -> float:
+    """How much finer a pass is worth making: fruit that is then still too small is twice as far off as the nearest."""
+    nearest_px = first.fruit.sides[first.fruit.scores >= CERTAIN_SCORE].max(initial=1e-3) / first.pixel_px
+    return 1.2 * 2 * CLEAR_PX / nearest_px
 
 
 def how_much_closer(passes: list[Pass]) -> int | None:
