@@ -1,4 +1,4 @@
-"""Judging a doubtful fruit by the company it keeps."""
+"""Judging a doubtful fruit by the company it keeps, and by how near it is."""
 
 import cv2
 import numpy as np
@@ -6,9 +6,10 @@ import numpy as np
 from detection.detections import Detections
 
 SURE_SCORE = 0.55
-LONELY_PENALTY = 0.2
+LONELY_PENALTY = 0.25
 SIZE_SPREAD, RIPENESS_SPREAD = 0.25, 0.35  # of the logarithm of size; of ripeness
 CELLS_A_SPREAD = 3
+NEAR_PX, NEAR_SETTLES = (24, 96), 0.2  # in the first pass; of the doubt, as fitted to the photos kept out
 
 
 def in_company(fruit: Detections) -> Detections:
@@ -28,3 +29,9 @@ def in_company(fruit: Detections) -> Detections:
     kernel = np.exp(-0.5 * np.linspace(-3, 3, 6 * CELLS_A_SPREAD + 1) ** 2)
     others = cv2.sepFilter2D(sure, -1, kernel, kernel, borderType=cv2.BORDER_CONSTANT)[tuple(cells.T)] - sureness
     return Detections.of(fruit.boxes, fruit.scores - LONELY_PENALTY * np.exp(-others), fruit.ripeness)
+
+
+def surer_if_near(fruit: Detections, pixel_px: float) -> Detections:
+    """A far fruit that scores low is often a leaf. A near one, whose skin shows, is more often just half hidden."""
+    nearness = np.interp(np.log(fruit.sides / pixel_px), np.log(NEAR_PX), (0, 1))
+    return Detections.of(fruit.boxes, fruit.scores + NEAR_SETTLES * nearness * (1 - fruit.scores), fruit.ripeness)

@@ -14,7 +14,7 @@ from detection.crops import CROPS
 from detection.detections import Detections
 from detection.errors import BadInput
 from detection.model_file import Model
-from detection.net.company import SURE_SCORE, in_company
+from detection.net.company import SURE_SCORE, in_company, surer_if_near
 from detection.net.maps import LARGEST_PX
 from detection.net.runtime import Runtime
 from detection.pictures import Picture, Pixels
@@ -48,7 +48,8 @@ class Net:
 
     def detect(self, picture: Picture) -> Detections:
         fruit = joined(self.passes(picture))
-        fruit = in_company(fruit) if self.is_fruit else fruit
+        if self.is_fruit:
+            fruit = surer_if_near(in_company(fruit), max(1, picture.long_side / self.first_side_px))
         return fruit[fruit.scores >= self.least_score].clipped(picture.width, picture.height)
 
     def passes(self, picture: Picture) -> list["Pass"]:

@@ -66,3 +66,11 @@ def add_caption(image: Rgb, random: Generator) -> None:
             )
             strokes = np.stack([starts, ends], 1) * size_px + (x, origin[1] - size_px)
             cv2.polylines(image, list(strokes.astype(np.int32)), False, colour, 1 + size_px // 24, cv2.LINE_AA)
+
+
+def leafy(image: Rgb, random: Generator) -> Array:
+    """A mask, 0 to 1, of some of a photo's own sunlit leaves, whose edges are real."""
+    hue, _, value = cv2.split(cv2.cvtColor(cv2.GaussianBlur(image, (5, 5), 0), cv2.COLOR_RGB2HSV))
+    lit = (hue > 32) & (hue < 100) & (value > np.percentile(value[::4, ::4], random.uniform(25, 60)))
+    whole = cv2.morphologyEx(lit.view(np.uint8), cv2.MORPH_OPEN, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7)))
+    return cv2.GaussianBlur(whole.astype(np.float32), (3, 3), 0)

@@ -43,7 +43,7 @@ def unripened(scene: Scene, random: Generator) -> Scene:
     if mixed_crop:
         where *= np.clip(0.2 + 1.5 * patches(random, 12), 0, 1)
     hue_deg = random.uniform(60, 98) if random.random() < 0.8 else random.uniform(25, 60)
-    pixels = repainted(scene.pixels, REDDISH, hue_deg, random.uniform(0.6, 1.1), random.uniform(0.62, 0.98), where)
+    pixels = repainted(scene.pixels, REDDISH, hue_deg, random.uniform(0.35, 1.1), random.uniform(0.62, 1.05), where)
     return Scene(pixels, scene.boxes, scene.visible)
 
 
@@ -69,7 +69,7 @@ def relit(image: Rgb, random: Generator) -> Rgb:
     balance = np.exp(random.normal(0, 0.06, 3) + random.normal(0, 0.07) * np.array([1, 0, -1]))
     levels = (LEVELS[:, None] / 255) ** np.exp(random.normal(0, 0.22)) * balance * np.exp(random.normal(-0.05, 0.18))
     if random.random() < 0.35:
-        haze = random.uniform(0, 0.5)
+        haze = random.uniform(0, 0.65)
         levels = (1 - haze) * levels + haze * (random.uniform(0.55, 1) + random.normal(0, 0.08, 3))
     image = cv2.LUT(image, as_table(255 * levels))
 

@@ -22,8 +22,9 @@ from detection.training.examples import Example
 from detection.training.public_sets import PublicSets, is_on_a_tree
 
 THRESHOLDS = np.arange(0.15, 0.71, 0.01)
-LYCHEE_STEPS, HARDER_STEPS, TEA_STEPS = 14_000, 3000, 2000
+LYCHEE_STEPS, HARDER_STEPS, TEA_STEPS = 14_000, 20_000, 2000
 MOST_TO_CALIBRATE = 200
+AS_GOOD = 0.995  # of the best F0.5, whose peak is too flat to place
 
 
 def fine_tune(photos: Sequence[Labelled], start: Model, steps: int) -> Model:
@@ -44,7 +45,7 @@ def for_lychee(training: PublicSets, kept_out: PublicSets) -> Model:
     lessons = PublicLessons.of(training)
     batches = Batches(lessons, LYCHEE_STEPS)
     network = learn(from_imagenet(torch.cat([batches[number][0] for number in range(4)]).float()), batches, rate=2.5e-3)
-    learn(network, Batches(lessons.harder, HARDER_STEPS, seed=1), rate=8e-4)
+    learn(network, Batches(lessons.harder, HARDER_STEPS, seed=1), rate=2e-3)
     return calibrated(
         Model("net", "lychee", network.arrays() | {"first_side_px": np.array(1024)}), orchard_like(kept_out)
     )
@@ -80,9 +81,9 @@ def orchard_like(sets: PublicSets) -> list[Example]:
 def calibrated(model: Model, examples: Sequence[Example]) -> Model:
     """The model with the least score to count that suits the examples.
 
-    For fruit that is the best F0.5, which weighs precision more: hand counts make up for a steady share of
-    missed fruit, but not for false fruit. For shoots, whose F1 hardly changes as the count doubles, it is the
-    truest total.
+    For fruit that is the middle of those with about the best F0.5, which weighs precision more: hand counts make up
+    for a steady share of missed fruit, but not for false fruit. For shoots, whose F1 hardly changes as the count
+    doubles, it is the truest total.
     """
 
     def counting_from(least_score: float) -> Model:
@@ -100,4 +101,5 @@ def calibrated(model: Model, examples: Sequence[Example]) -> Model:
 
     net = Net.of(counting_from(THRESHOLDS[0]))
     found = list(on_all_cores(lambda example: net.detect(Pixels(example.pixels)), examples))
-    return counting_from(max(THRESHOLDS, key=merit))
+    merits = np.array(list(map(merit, THRESHOLDS)))
+    return counting_from(np.median(THRESHOLDS[merits >= merits.max() * (AS_GOOD if net.is_fruit else 1)]))

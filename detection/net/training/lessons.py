@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
-from detection import boxes
 from detection.arrays import Array
 from detection.net.training import clutter, colours, pasting
 from detection.net.training.scenes import SIDE_PX, Scene, Source, log_uniform, mixed
@@ -76,22 +75,15 @@ class PublicLessons:
 
     def harder(self, random: Generator) -> Scene:
         """The usual scenes, with more of what a network that has learnt those still gets wrong."""
-        kind, size_px = random.choice(4, p=[0.58, 0.16, 0.1, 0.16]), min(fruit_px(random), 100)
+        kind, size_px = random.choice(4, p=[0.52, 0.12, 0.08, 0.28]), min(fruit_px(random), 100)
         if kind == 0:
             return self(random)
-        if kind == 3:  # real fruit with a leaf across it
-            scene, leaves = (
-                self.real_lychee(random),
-                any_of(self.foliage, random).cut(log_uniform(0.6, 1.5, random), random)[0],
-            )
-            across = np.median(boxes.sides(scene.boxes)) if len(scene.boxes) else 30
-            return scene.under(
-                leaves, clutter.leaves(int(np.clip((SIDE_PX / across) ** 2 / 3, 1, 20)), 2.5 * across, random)
-            )
+        if kind == 3:
+            return self.half_hidden(log_uniform(16, 90, random), random)
         source = any_of(self.foliage if random.random() < 0.6 else self.other_fruit, random)
         scene = source.cut(log_uniform(0.32, 0.9, random), random, on_fruit=0)[0]
         if kind == 1:
-            scene = Scene(colours.out_of_focus(scene.pixels, random), scene.boxes, np.minimum(scene.visible, 0.3))
+            scene = replace(scene.unjudged(), pixels=colours.out_of_focus(scene.pixels, random))
         else:
             pixels, sky = colours.backlit(scene.pixels, random)
             scene = replace(scene.covered_by(sky), pixels=pixels)
@@ -100,8 +92,21 @@ class PublicLessons:
             return colours.unripened(scene, random) if random.random() < 0.5 else scene
         return scene
 
-    def real_lychee(self, random: Generator) -> Scene:
-        size_px = fruit_px(random)
+    def half_hidden(self, size_px: float, random: Generator) -> Scene:
+        """Real fruit behind leaves, drawn or from another lychee tree, and behind other fruit."""
+        scene = self.real_lychee(random, size_px)
+        if len(scene.boxes) and random.random() < 0.3:
+            return pasting.hung(scene, self.cutouts, size_px, random, pasting.in_front_of(scene.boxes, size_px, random))
+        if random.random() < 0.5:
+            source = any_of(self.lychee, random)
+            front, filled = source.cut(np.clip(size_px / source.fruit_px, 0.4, 2), random, on_fruit=0)
+            mask = clutter.leafy(front.pixels, random) * filled
+            return replace(scene.covered_by(mask), pixels=mixed(scene.pixels, front.pixels, mask))
+        leaves = any_of(self.foliage, random).cut(log_uniform(0.8, 3, random), random)[0]
+        return scene.under(leaves, clutter.leaves(int(2 + (SIDE_PX / size_px) ** 2 / 3), 3 * size_px, random))
+
+    def real_lychee(self, random: Generator, size_px: float | None = None) -> Scene:
+        size_px = size_px or fruit_px(random)
         source = max((any_of(self.lychee, random) for _ in range(3 if size_px > 100 else 1)), key=lambda s: s.fruit_px)
         scene = self.among_leaves(*source.cut(min(size_px / source.fruit_px, 2), random), size_px, random)
         return colours.unripened(scene, random) if random.random() < 0.4 else scene
@@ -132,8 +137,8 @@ class PublicLessons:
         scene, filled = source.cut(scale, random, on_fruit=0)
         scene = scene.covered_by(1 - filled)
         pixels = scene.pixels
-        if kind == 1:  # large, these are plainly no lychees; nor are they a fair example of what is not fruit
-            scene = replace(scene, visible=np.minimum(scene.visible, 0.3) if scale > 0.9 else scene.visible)
+        if kind == 1 and scale > 0.9:  # plainly no lychees; nor are they a fair example of what is not fruit
+            scene = scene.unjudged()
         if not len(scene.boxes) and random.random() < 1.2 * trouble:
             pixels = colours.flushed(pixels, random)
         if random.random() < trouble / 2:

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from detection.arrays import Array
+from detection import boxes
+from detection.arrays import Array, Boxes
 from detection.labels import Labelled
 from detection.net.training import clutter
 from detection.net.training.scenes import SIDE_PX, Scene, mixed, patches, rotation
@@ -54,13 +55,22 @@ def bunches(fruit_px: float, random: Generator) -> Array:
     return np.array(centres)
 
 
-def hung(foliage: Scene, fruit: Sequence[Cutout], fruit_px: float, random: Generator) -> Scene:
-    """The scene with bunches of fruit in it, on twigs, shaded, and partly behind its own leaves."""
+def in_front_of(others: Boxes, fruit_px: float, random: Generator) -> Array:
+    """Centres of fruit that hides a part of each of a few others, (n, 2)."""
+    hidden = boxes.centres(random.permutation(others)[:4])
+    ways = [rotation(random.uniform(0, 2 * np.pi))[0] * random.uniform(0.3, 0.7) for _ in hidden]
+    return hidden + fruit_px * np.array(ways)
+
+
+def hung(
+    foliage: Scene, fruit: Sequence[Cutout], fruit_px: float, random: Generator, centres: Array | None = None
+) -> Scene:
+    """The scene with fruit in it, by default in bunches, on twigs, shaded, and partly behind its own leaves."""
     pixels = foliage.pixels.copy()
     owner = np.zeros((SIDE_PX, SIDE_PX), np.uint8)  # which fruit each pixel shows
     first, aspect = random.integers(len(fruit)), random.uniform(1, 1.4)
     light = np.clip(pixels.mean() / 100, 0.6, 1.1) * random.uniform(0.75, 1.15)
-    centres, whole_areas = bunches(fruit_px, random), []
+    centres, whole_areas = bunches(fruit_px, random) if centres is None else centres, []
     for centre in centres:
         twig_end = centre + fruit_px * np.array([random.normal(0, 0.6), -random.uniform(1, 3)])
         clutter.twig(pixels, centre, twig_end, fruit_px / 18, random)

@@ -15,6 +15,7 @@ from detection.pictures import resized
 from detection.training.examples import Example
 
 SIDE_PX = 160
+BARELY_VISIBLE = 0.05
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,20 @@ class Scene:
     visible: Array  # the share of each fruit that is in the picture and not covered
 
     def covered_by(self, mask: Array) -> Self:
-        """The same pixels, with fruit under the mask (0 to 1) counted as that much hidden."""
-        inside = boxes.clipped(self.boxes, SIDE_PX, SIDE_PX)
-        hidden = [mask[y : y + h + 1, x : x + w + 1].mean() if w and h else 1 for x, y, w, h in inside.astype(int)]
-        return replace(self, visible=self.visible * (1 - np.array(hidden)))
+        """The same pixels, with fruit under the mask (0 to 1) that much hidden, and its box drawn round the rest."""
+        shown, visible, clear = self.boxes.copy(), self.visible.copy(), (mask < 0.5).view(np.uint8)
+        for index, (x, y, width, height) in enumerate(boxes.clipped(self.boxes, SIDE_PX, SIDE_PX).astype(int)):
+            window = clear[y : y + height + 1, x : x + width + 1]
+            if not window.all():
+                skin = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, window.shape[::-1])
+                rest = cv2.bitwise_and(skin, window)
+                visible[index] *= cv2.countNonZero(rest) / cv2.countNonZero(skin)
+                shown[index] = np.add(cv2.boundingRect(rest), (x, y, 0, 0))
+        return replace(self, boxes=shown[visible > 0], visible=visible[visible > 0])
+
+    def unjudged(self) -> Self:
+        """With fruit that it is neither right nor wrong to mark."""
+        return replace(self, visible=np.minimum(self.visible, 2 * BARELY_VISIBLE))
 
     def under(self, top: "Scene", mask: Array) -> "Scene":
         """`top` laid over this scene where the mask is set."""

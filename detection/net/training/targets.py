@@ -8,12 +8,13 @@ from torch.nn import functional
 from detection import boxes
 from detection.arrays import Array
 from detection.net.maps import CELL_PX, HEAT, LARGEST_PX, LOG_SIZE, OFFSET, RIPENESS, SMALLEST_PX
-from detection.net.training.scenes import SIDE_PX, Scene
+from detection.net.training.scenes import BARELY_VISIBLE, SIDE_PX, Scene
 from detection.ripeness import skin_colour
 
 CELLS = SIDE_PX // CELL_PX
 COUNTS, SHAPE_WEIGHT = 6, 7  # two more maps: where the heat is judged, and where size and ripeness are
-BARELY_VISIBLE, CLEARLY_VISIBLE = 0.2, 0.45
+CLEARLY_VISIBLE = 0.45
+SLIVER_VISIBLE, SLIVER_PX = 0.13, 20  # less will do where the skin is large enough to know
 FALSE_WEIGHT = 2  # lessons hold far more fruit, for their area, than photos do
 MIDDLES = np.arange(CELLS, dtype=np.float32) + 0.5
 
@@ -35,7 +36,8 @@ def target_maps(scene: Scene) -> Array:
         bump = np.outer(
             np.exp(-0.5 * ((MIDDLES - y) / spread[1]) ** 2), np.exp(-0.5 * ((MIDDLES - x) / spread[0]) ** 2)
         )
-        if scene.visible[index] < CLEARLY_VISIBLE or not SMALLEST_PX <= sides[index] <= LARGEST_PX:
+        least_visible = np.interp(sides[index], (0.6 * SLIVER_PX, SLIVER_PX), (CLEARLY_VISIBLE, SLIVER_VISIBLE))
+        if scene.visible[index] < least_visible or not SMALLEST_PX <= sides[index] <= LARGEST_PX:
             maps[COUNTS][bump > 0.05] = 0
             continue
         bump /= bump.max()
