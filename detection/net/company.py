@@ -6,7 +6,7 @@ import numpy as np
 from detection.detections import Detections
 
 SURE_SCORE = 0.55
-LONELY_PENALTY = 0.25
+LONELY_PENALTY = 0.2
 SIZE_SPREAD, RIPENESS_SPREAD = 0.25, 0.35  # of the logarithm of size; of ripeness
 CELLS_A_SPREAD = 3
 NEAR_PX, NEAR_SETTLES = (24, 96), 0.2  # in the first pass; of the doubt, as fitted to the photos kept out

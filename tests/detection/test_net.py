@@ -49,8 +49,14 @@ def test_green_and_ripe_fruit_is_found_and_graded(net, ripeness):
 
 @pytest.mark.parametrize("across", [14, 40, 110, 260, 700])
 def test_one_fruit_is_one_fruit_at_any_size(net, across):
-    scale = across / 44
-    image = cv2.resize(with_fruit([(60, 40)], size=(120, 80)), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    scale, (width, height) = across / 44, (120, 80) if across > 20 else (640, 480)  # so that it has leaves around it
+    image = cv2.resize(
+        with_fruit([(width // 2, height // 2)], size=(width, height)),
+        None,
+        fx=scale,
+        fy=scale,
+        interpolation=cv2.INTER_AREA,
+    )
     fruit = net.detect(Pixels(image))
     assert len(fruit) == 1
     assert fruit.sides[0] == pytest.approx(across, rel=0.25)
@@ -126,7 +132,7 @@ def test_public_lessons_can_be_repeated(public_data):
     assert (batches[2][1][:, HEAT] == 1).sum() > 30
 
 
-@pytest.mark.parametrize(("name", "least_f1"), [("lychee-close", 84), ("lychee-canopy", 75)])
+@pytest.mark.parametrize(("name", "least_f1"), [("lychee-close", 85), ("lychee-canopy", 77)])
 def test_on_real_photos(net, public_data, name, least_f1):
     photos = read_labels(public_data / "eval" / name / "labels.json")
     assert evaluate(net, photos, near_only=name == "lychee-close").f1 >= least_f1
