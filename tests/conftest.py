@@ -1,6 +1,4 @@
-import fcntl
 import os
-import pickle
 from pathlib import Path
 
 import pytest
@@ -8,6 +6,7 @@ from django.conf import settings
 from hypothesis import settings as hypothesis_settings
 
 from tallyrow.servers.account import account
+from tests.sharing import made_once
 
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -23,10 +22,16 @@ def pytest_configure():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One process takes the browser, one the commands and one the rest, so that each starts only its own servers."""
+    """Tests that share a slow fixture go to one process, and the longest groups go first."""
+    slow = ["demo", "launch", "db", "installation"]
+
+    def rank(item):
+        used = (number for number, name in enumerate(slow) if name in item.fixturenames)
+        return next(used, len(slow) + (item.path.parent.name != "platform"))
+
+    items.sort(key=rank)
     for item in items:
-        folder = item.path.parent.name
-        item.add_marker(pytest.mark.xdist_group(folder if folder in ("frontend", "platform") else "rest"))
+        item.add_marker(pytest.mark.xdist_group(slow[rank(item)] if rank(item) < len(slow) else item.path.stem))
 
 
 def pytest_sessionfinish(session):
@@ -42,7 +47,9 @@ def django_db_modify_db_settings(django_db_blocker):
     import tallyrow.celery_app  # noqa: F401
     from tallyrow.servers import broker, database
     from tallyrow.servers.parts import parts_of
+    from tests.servers import copy_prepared
 
+    copy_prepared(settings.HOME.path)
     with parts_of(settings.HOME) as parts:
         with django_db_blocker.unblock():
             database.start_embedded(parts)
@@ -72,18 +79,11 @@ def installation():
 
 
 @pytest.fixture(scope="session")
-def film(tmp_path_factory, worker_id):
-    """A simulated drive along both sides of a row of three trees, with a row behind. One process films it for all."""
+def film():
+    """A simulated drive along both sides of a row of three trees, with a row behind."""
     from tests.films import Film
 
-    folder = tmp_path_factory.getbasetemp()
-    folder = folder if worker_id == "master" else folder.parent
-    with (folder / "film").open("a+b") as kept:
-        fcntl.flock(kept, fcntl.LOCK_EX)
-        if not kept.seek(0, os.SEEK_END):
-            pickle.dump(Film(folder / "drive.mp4"), kept)
-        kept.seek(0)
-        return pickle.load(kept)
+    return made_once("film", lambda folder: Film(folder / "drive.mp4"))
 
 
 @pytest.fixture

@@ -11,14 +11,14 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import psutil
 import requests
 from django.conf import settings
 
-from tallyrow.servers.programs import install, installed
+from tallyrow.servers.programs import install
+from tests.sharing import made_once
 
 COMMAND = [str(Path(sys.executable).with_name("tallyrow"))]
 
@@ -62,21 +62,24 @@ def program(package, command):
     return folder / "bin" / command
 
 
-@cache
-def prepared():
+def copy_prepared(home):
     """A home as its first start leaves it, since making each afresh would take most of the tests' time."""
-    (home := new_home()).mkdir(0o711)
-    (home / "programs").symlink_to(installed(settings.HOME).parent)
-    assert run("migrate", TALLYROW_HOME=str(home)).returncode == 0
-    (home / "secret-key").unlink()
-    return home
+
+    def prepare(first):
+        assert run("migrate", TALLYROW_HOME=str(first)).returncode == 0
+        return first
+
+    first = made_once("prepared", prepare)
+    home.mkdir(0o711, exist_ok=True)
+    (home / "programs").symlink_to(first / "programs")
+    subprocess.run(["cp", "-a", first / "database", home], check=True)
 
 
 class Installation:
     def __init__(self, *, is_new=False, **env):
         self.home, self.port = new_home(), free_port()
         if not is_new:
-            subprocess.run(["cp", "-a", prepared(), self.home], check=True)
+            copy_prepared(self.home)
         self.env = {"TALLYROW_HOME": str(self.home)} | env
         self.url, self.log = f"http://127.0.0.1:{self.port}", self.home.with_suffix(".log")
 

@@ -11,10 +11,12 @@ for name in [name for name in os.environ if name.startswith("TALLYROW_") and nam
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of a hundred commands would compile the source again
 for name in ("DATABASE_URL", "REDIS_URL"):  # tests never touch a developer's own servers
     os.environ.pop(name, None)
-SCRATCH = Path(tempfile.mkdtemp(prefix="tallyrow-tests-"))
+if "PYTEST_XDIST_WORKER" not in os.environ:  # the others inherit it
+    os.environ["TESTS_SCRATCH"] = tempfile.mkdtemp(prefix="tallyrow-tests-")
+    atexit.register(shutil.rmtree, os.environ["TESTS_SCRATCH"], ignore_errors=True)
+SCRATCH = Path(os.environ["TESTS_SCRATCH"])
 SCRATCH.chmod(0o755)  # the database may run as another user
-atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
-os.environ["TALLYROW_HOME"] = str(SCRATCH / "home")
+os.environ["TALLYROW_HOME"] = str(SCRATCH / f"home-{os.getpid()}")
 
 from tallyrow.settings import *  # noqa: E402, F403
 

@@ -2,7 +2,6 @@
 
 import click
 from django.conf import settings
-from django.urls import reverse
 
 from orchards.farms.accounts import invite_first_account
 
@@ -14,6 +13,5 @@ def site() -> str:
 
 def print_first_link(url: str) -> None:
     if secret := invite_first_account():
-        click.echo(
-            f"Make the first account with this link, which works once:\n\n    {url}{reverse('join', args=[secret])}\n"
-        )
+        # Not by `reverse`, which would load every page for this one line.
+        click.echo(f"Make the first account with this link, which works once:\n\n    {url}/join/{secret}/\n")

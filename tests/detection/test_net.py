@@ -1,7 +1,6 @@
 import cv2
 import numpy as np
 import pytest
-import torch
 
 from detection import boxes
 from detection.detectors import choose_model, load_detector
@@ -9,11 +8,6 @@ from detection.evaluation import evaluate
 from detection.labels import read_labels
 from detection.net.maps import HEAT, RIPENESS, read_maps
 from detection.net.runtime import Runtime
-from detection.net.training.learning import Batches
-from detection.net.training.lessons import PublicLessons
-from detection.net.training.network import Network
-from detection.net.training.scenes import Scene
-from detection.net.training.targets import target_maps
 from detection.pictures import Pixels
 from detection.scoring import Score
 from detection.training.public_sets import PublicSets
@@ -105,6 +99,10 @@ def test_fruit_on_the_seam_of_two_tiles_is_found_once():
 
 
 def test_the_shipped_graph_computes_what_was_trained():
+    import torch  # here and below, since every test process loads this file
+
+    from detection.net.training.network import Network
+
     model, network, image = choose_model(), Network().eval(), with_fruit([(100, 100), (200, 150)])
     network.load_arrays(model.arrays)
     maps = network(torch.tensor(image).permute(2, 0, 1)[None].float())[0].detach().numpy()
@@ -112,6 +110,9 @@ def test_the_shipped_graph_computes_what_was_trained():
 
 
 def test_targets_read_back_as_the_fruit_they_were_made_from():
+    from detection.net.training.scenes import Scene
+    from detection.net.training.targets import target_maps
+
     fruit = np.array([(20.5, 31.0, 14.0, 16.0), (71.0, 80.0, 60.0, 52.0)])
     maps = target_maps(Scene(np.full((160, 160, 3), (200, 30, 40), np.uint8), fruit, np.ones(2)))
     maps[[HEAT, RIPENESS]] = 20 * maps[[HEAT, RIPENESS]] - 10
@@ -120,15 +121,29 @@ def test_targets_read_back_as_the_fruit_they_were_made_from():
     assert found.ripeness.min() > 0.99
 
 
+def test_a_covered_fruit_is_boxed_by_what_shows_and_a_large_sliver_is_still_taught():
+    from detection.net.training.scenes import Scene
+    from detection.net.training.targets import target_maps
+
+    fruit, leaf = np.array([(10.0, 10, 60, 60), (10, 100, 12, 12), (80, 10, 20, 20)]), np.zeros((160, 160), np.float32)
+    leaf[:90, 30:] = leaf[90:, 14:] = 1
+    scene = Scene(np.full((160, 160, 3), (200, 30, 40), np.uint8), fruit, np.ones(3)).covered_by(leaf)
+    assert scene.boxes[:, 2].tolist() == [20, 4] and scene.visible == pytest.approx(0.27, abs=0.04)
+    assert np.argwhere(target_maps(scene)[HEAT] == 1)[:, 0].max() < 20  # the small one, lower down, is not taught
+
+
 def test_public_lessons_can_be_repeated(public_data):
+    from detection.net.training.learning import Batches
+    from detection.net.training.lessons import PublicLessons
+
     few = PublicSets(
         *(
             read_labels(public_data / "train" / name / "labels.json")[:12]
             for name in ("lychee-web", "other-fruit", "tea")
         )
     )
-    batches = Batches(PublicLessons.of(few), 3)
-    assert torch.equal(batches[2][0], batches[2][0]) and not torch.equal(batches[1][0], batches[2][0])
+    batches = Batches(PublicLessons.of(few).harder, 3)
+    assert batches[2][0].equal(batches[2][0]) and not batches[1][0].equal(batches[2][0])
     assert (batches[2][1][:, HEAT] == 1).sum() > 30
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 def sign_in(page, farm):

@@ -17,9 +17,8 @@ QUIET = [
 @pytest.fixture(scope="module")
 def launch():
     """Chromium or Chrome from PATH, or else Playwright's own, which is downloaded once."""
-    path = os.environ.get("CHROMIUM") or next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]  # the lightest first
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
     if not path:
         subprocess.run([sys.executable, "-m", "playwright", "install", "--with-deps", "chromium"], check=True)
     with sync_playwright() as playwright:

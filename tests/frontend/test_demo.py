@@ -126,7 +126,9 @@ def test_every_page_fits_the_screen_speaks_the_language_and_passes_axe(new_page,
     }
     names |= {*["GeoJSON", "XLSX", "COCO", "Shapefile", "NMEA", "frames", "Shift", "Ctrl", "English", "https"]}
     for address in (addresses := every_page(page)):
-        page.goto(address, wait_until="networkidle")
+        page.goto(address)
+        if page.locator("script[type=module]").count():  # these fetch what they show
+            page.wait_for_load_state("networkidle")
         violations = Axe().run(page).response["violations"]
         found = [(one["id"], one["nodes"][0]["html"]) for one in violations if one["impact"] in ("serious", "critical")]
         found += ["too wide"] * page.evaluate("document.documentElement.scrollWidth > innerWidth")

@@ -83,7 +83,7 @@ def test_training_learns_fruit_that_the_shipped_model_misses(tmp_path):
 
     labels = write_labelled(tmp_path, [negative(tree_photo(seed)) for seed in range(4)])
     scores = json.loads(
-        run("train", labels, "--method", "net", "--steps", 80, "--out", tmp_path / "ours.model", "--json").stdout
+        run("train", labels, "--method", "net", "--steps", 60, "--out", tmp_path / "ours.model", "--json").stdout
     )
     assert scores["trained_on"] == 3 and scores["after"]["f1"] > max(80, scores["before"]["f1"] + 10)
     assert json.loads(run("evaluate", labels, "--model", tmp_path / "ours.model", "--json").stdout)["f1"] > 80
