@@ -12,6 +12,7 @@ import click
 
 from benchmarks.tables import table
 from tallyrow.django_setup import set_up
+from tallyrow.memory import collect_seldom
 from tallyrow.servers.parts import parts_of
 
 FARMS = (50, 1000), (1, 50_000)  # blocks, and the trees of each
@@ -64,6 +65,8 @@ def timings(farm: Any, token: str) -> dict[str, int]:
         assert answer.status_code == 200, address
         answer.getvalue()
 
+    for address in addresses.values():  # a home that was kept may have another release's figures
+        fetch(address)
     found = {name: milliseconds(lambda: fetch(at)) for name, at in addresses.items()}  # noqa: B023
     return found | {"Block, first after a change": milliseconds(lambda: fetch(addresses["Block"], True))}
 
@@ -76,6 +79,7 @@ def main(home: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o755)
         os.environ |= {"TALLYROW_HOME": str(home or f"{scratch}/home"), "DATABASE_URL": ""}
+        collect_seldom()  # as the server does
         set_up()
         from django.conf import settings
 

@@ -64,6 +64,12 @@ def kept(blocks: Sequence[Block], form: str, season: int | None) -> list[bytes]:
     return [found[block.id, form] for block in blocks]
 
 
+def have_workers_catch_up() -> None:
+    """After an upgrade or a restore, so that the first page need not work out a whole farm."""
+    current = Kept.objects.filter(season=0, form="map", stamp__startswith=RELEASE)
+    Block.objects.exclude(id__in=current.values("block")).update(forecast_is_due=True)
+
+
 def blocks_of(farm: Farm) -> list[Block]:
     return natsorted(farm.blocks.all(), key=str)
 

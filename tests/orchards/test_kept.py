@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from benchmarks.large_farm import large_farm
 from benchmarks.pages import addresses_of
 from orchards.harvest import kept
-from orchards.models import Frame, Kept
+from orchards.models import Block, Frame, Kept
 from tests.grower import work
 from tests.photos import photo_of
 
@@ -81,7 +81,12 @@ def test_figures_that_another_release_kept_are_worked_out_again(grower, monkeypa
         earlier.setitem(kept.FORMS, "map", lambda _trees: b'{"fruit": [99]}')
         grower.scan({"A1": 5})
         assert grower.get("map/")["blocks"][0]["fruit"] == [99]
+    kept.have_workers_catch_up()
+    assert Block.objects.get().forecast_is_due
     assert grower.get("map/")["blocks"][0]["fruit"] == [5]
+    work()
+    kept.have_workers_catch_up()
+    assert not Block.objects.get().forecast_is_due
 
 
 def test_no_page_makes_more_queries_on_a_larger_farm(db, client):

@@ -45,12 +45,14 @@ def stop(*_: object) -> None:
 def run(parts: Parts, address: Address, with_demo: bool) -> None:
     listener = parts.stopping.enter_context(address.listen())  # callers wait here while the web server restarts
     set_up()
+    from orchards.harvest import kept
     from tallyrow import demo, welcome
     from tallyrow.servers import broker, database
 
     for abandoned in parts.home.incoming.iterdir():
         abandoned.unlink()
     database.start(parts)
+    kept.have_workers_catch_up()
     broker.start(parts)
     # Left to finish its job, an orphaned worker would wait for a database that is gone, and hold up the next start.
     parts.start("worker", [*OURSELVES, "worker"], orphan_signal=signal.SIGKILL)
