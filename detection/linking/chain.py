@@ -11,13 +11,14 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from detection.arrays import Array
 from detection.linking import following
-from detection.linking.kept import Kept, Link, first_kept, follow, link_from
+from detection.linking.kept import Kept, Link, first_kept, follow, link_from, put_on_disk
 from detection.linking.views import LONG_SIDE, View
 
 LEAST_STEP = 0.05 * LONG_SIDE
 OVERLAP_WITHIN, RECENT_WITHIN = 0.7 * LONG_SIDE, 1.2 * LONG_SIDE
 LOOKS_BACK = 12  # kept frames to try when the link to the nearest fails
 LOOP_WITHIN = 200  # kept frames; no way round one tree takes more
+PUT_AWAY_EVERY = 400  # kept frames; each time holds a file open, and the longest video has some 100,000
 LEAST_TO_RETURN = 40  # matches; to say that a place was seen before takes more than to follow on
 
 
@@ -117,6 +118,8 @@ class Chain:
         kept.stretch.append(kept)
         if len(self._kept) > LOOP_WITHIN:
             self._kept[-LOOP_WITHIN - 1].forget_depths()
+        if len(self._kept) % PUT_AWAY_EVERY == 0:
+            put_on_disk(self._kept[-PUT_AWAY_EVERY:])
         self._reach(kept, self.readings[kept.frame].odometer)
 
     def _reach(self, kept: Kept, odometer: Array) -> None:

@@ -1,5 +1,6 @@
 """A frame that shows new ground, with the fruit that was followed into it."""
 
+import tempfile
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -40,6 +41,18 @@ class Kept:
     def forget_depths(self) -> None:
         """They take most of its memory, and a frame can be linked to without them."""
         self.nearness = np.broadcast_to(np.nan, self.nearness.shape)
+
+
+def put_on_disk(frames: list[Kept]) -> None:
+    """The fruit that they followed, which is needed again only on a way back, and at the end."""
+    ends = np.cumsum([len(kept.followed) for kept in frames])
+    if not ends[-1]:
+        return
+    with tempfile.TemporaryFile() as file:
+        np.concatenate([kept.followed for kept in frames]).tofile(file)
+        stored = np.asarray(np.memmap(file, following.FOLLOWED, "r"))
+    for kept, followed in zip(frames, np.split(stored, ends[:-1]), strict=True):
+        kept.followed = followed
 
 
 class Link(NamedTuple):

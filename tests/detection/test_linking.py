@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from detection.detections import Detections
 from detection.errors import BadInput
+from detection.linking import chain
 from detection.linking.choosing import chosen_frames, part_starts
 from detection.linking.distinct import Linked, link
 from detection.linking.judging import BEHIND, FALLEN
@@ -42,6 +43,12 @@ def view_from(wall, left):
 def test_stops_and_reversing_change_no_count(wall, moves):
     lefts = np.clip(np.cumsum([0, *moves]), 0, 480).tolist()
     linked = link([view_from(wall, left) for left in [*lefts, *range(lefts[-1], 480, 150), 480]])
+    assert linked.fruit_by_stretch.tolist() == [len(CENTRES)]
+
+
+def test_a_way_back_over_frames_that_were_put_on_disk_changes_no_count(wall, monkeypatch):
+    monkeypatch.setattr(chain, "PUT_AWAY_EVERY", 2)
+    linked = link([view_from(wall, left) for left in (0, 120, 240, 360, 480, 300, 180, 60)])
     assert linked.fruit_by_stretch.tolist() == [len(CENTRES)]
 
 
