@@ -10,6 +10,7 @@ from django.db import connection
 class Lock(IntEnum):
     FORECASTS = 1  # of a farm
     REMOVING_FILES = 2  # which a backup holds off
+    RECEIVING = 3  # a part of an upload
 
 
 def try_lock(lock: Lock, of: int = 0) -> bool:
@@ -20,11 +21,11 @@ def try_lock(lock: Lock, of: int = 0) -> bool:
 
 
 @contextmanager
-def held(lock: Lock) -> Iterator[None]:
-    """Waits for it, outside any transaction."""
+def held(lock: Lock, of: int = 0) -> Iterator[None]:
+    """Keeps `try_lock` from having it. Others may hold it too, and it needs no transaction."""
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s, 0)", [lock.value])
+        cursor.execute("SELECT pg_advisory_lock_shared(%s, %s)", [lock.value, of])
         try:
             yield
         finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s, 0)", [lock.value])
+            cursor.execute("SELECT pg_advisory_unlock_shared(%s, %s)", [lock.value, of])

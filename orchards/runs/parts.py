@@ -1,7 +1,9 @@
 """Keeping the parts of a file until it is whole."""
 
 import io
+import time
 from bisect import bisect_right
+from contextlib import AbstractContextManager
 from datetime import timedelta
 from functools import partial
 from itertools import accumulate
@@ -9,11 +11,14 @@ from typing import IO, Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from orchards.locks import Lock, held, try_lock
 from orchards.models import Upload
 
 KEPT_FOR = timedelta(days=7)  # since its last part
+SETTLES_WITHIN_S = 5  # a link that died with no word would hold it up for longer
 
 
 class Joined(io.RawIOBase):
@@ -51,6 +56,22 @@ class Joined(io.RawIOBase):
     def close(self) -> None:
         self._close_part()
         super().close()
+
+
+def lock_number(upload: Upload) -> int:
+    return upload.id.int % 2**31
+
+
+def receiving(upload: Upload) -> AbstractContextManager[None]:
+    return held(Lock.RECEIVING, lock_number(upload))
+
+
+def settled(upload: Upload) -> Upload:
+    """With any part that was cut off and is still being stored, or its sender would send that again."""
+    until = time.monotonic() + SETTLES_WITHIN_S
+    while not try_lock(Lock.RECEIVING, lock_number(upload)) and time.monotonic() < until:
+        time.sleep(0.05)
+    return get_object_or_404(Upload, id=upload.id)
 
 
 def discard(parts: list[Any]) -> None:

@@ -99,14 +99,16 @@ class Uploads(FarmViewSet):
             raise Failure(413, _("The limit for a file is %(size)s GB.") % {"size": MAX_BYTES // 10**9})
         run = get_object_or_404(self.runs, id=self.checked(MetadataSerializer, metadata)["run"])
         details = {"run": run, "size_bytes": size_bytes, "metadata": metadata}
-        if not (upload := "sha256" in metadata and self.get_queryset().filter(**details).first()):
+        if begun := "sha256" in metadata and self.get_queryset().filter(**details).first():
+            upload = parts.settled(begun)
+        else:
             upload = Upload.objects.create(**details)
             if not size_bytes:
                 self.complete(upload)
         return self.told(upload, 201, Location=request.build_absolute_uri(f"{upload.id}/"))
 
     def retrieve(self, request: Request, pk: UUID) -> Response:
-        upload = self.get_object()
+        upload = parts.settled(self.get_object())
         pairs = (f"{key} {base64.b64encode(value.encode()).decode()}" for key, value in upload.metadata.items())
         return self.told(upload, 200, **{"Upload-Metadata": ",".join(pairs)})
 
@@ -128,7 +130,7 @@ class Uploads(FarmViewSet):
             or len(upload.parts) >= MOST_PARTS
         ):
             raise Failure(413, _("That is more than the upload's length, or more than 20,000 parts."))
-        with tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as part:
+        with parts.receiving(upload), tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as part:
             if size := received(request, part):
                 upload = self.add(upload, offset, part, size)
         return self.told(upload, 204)

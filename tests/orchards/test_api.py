@@ -3,9 +3,13 @@
 import base64
 import hashlib
 import io
+import threading
 from datetime import timedelta
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import av
+import requests
 import schemathesis
 from django.utils import timezone
 from hypothesis import HealthCheck, Phase, given, settings
@@ -75,6 +79,22 @@ def test_tuspy_uploads_in_parts_with_checksums_and_goes_on_after_a_stop(installa
     second.upload()
     assert farm.finish(run) == {"A1": 6}
     assert farm.call("GET", f"{run}images/")["results"][0]["sha256"] == hashlib.sha256(content).hexdigest()
+
+
+def test_an_uploads_offset_is_told_only_once_a_part_that_was_cut_off_is_stored(installation):
+    farm = installation.new_farm()
+    token = {"Authorization": f"Bearer {farm.token}"}
+    metadata = {"run": farm.open_run().split("/")[1], "filename": "a.jpg"}
+    uploader = TusClient(f"{farm.url}/api/v1/uploads/", headers=token).uploader(
+        file_stream=io.BytesIO(bytes(31_000_000)), metadata=metadata
+    )
+    uploader.set_url(uploader.create_url())
+    link, sizes = HTTPConnection("127.0.0.1", installation.port), {"Upload-Offset": 0, "Content-Length": 31_000_000}
+    kind = {"Tus-Resumable": "1.0.0", "Content-Type": "application/offset+octet-stream"}
+    link.request("PATCH", urlsplit(uploader.url).path, bytes(30_000_000), token | kind | sizes)  # too much to buffer
+    threading.Timer(0.5, link.close).start()
+    assert uploader.get_offset() == 30_000_000
+    assert requests.delete(uploader.url, headers=token | kind, timeout=10).status_code == 204
 
 
 def test_tus_refuses_a_wrong_part_and_ends_or_expires_an_upload(grower):
