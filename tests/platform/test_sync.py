@@ -121,6 +121,8 @@ def test_a_revoked_token_or_an_absent_server_ends_with_its_cause(farm, tmp_path)
     write_run(tmp_path, 1)
     device = farm.call("POST", "devices/", json={"name": "Rover"})
     assert f"{farm.block} for North" in farm.sync(tmp_path, "--block", "South").communicate(timeout=60)[1]
+    farm.call("POST", "blocks/", json={"name": str(farm.block)})
+    assert "several blocks" in farm.sync(tmp_path, "--block", farm.block).communicate(timeout=60)[1]
     result_of(farm.sync(tmp_path, "--block", "north", token=device["token"]))
     assert farm.call("GET", "runs/")["results"][0]["block"] == farm.block
     [listed] = farm.call("GET", "devices/")["results"]

@@ -26,13 +26,12 @@ class Options(NamedTuple):
 
 
 def block_meant(link: Link, given: str) -> int:
+    """A number may be one block's id and another's name; `id=7` is never a name."""
     names = {block["id"]: block["name"] for block in link.call("GET", "blocks/", params={"limit": 10_000})["results"]}
-    meant = [id for id, name in names.items() if given.strip().casefold() in (str(id), name.casefold())]
-    if given.strip() in map(str, meant):
-        return int(given)
+    meant = [id for id, name in names.items() if given.strip().casefold() in (str(id), f"id={id}", name.casefold())]
     if len(meant) != 1:
-        listed = ", ".join(f"{id} for {names[id]}" for id in (meant or list(names))[:30]) or "there is none yet"
-        raise Halted(f"The farm has {'several blocks' if meant else 'no block'} “{given}”. Give an id: {listed}.")
+        listed = ", ".join(f"id={id} for {names[id]}" for id in (meant or list(names))[:30]) or "there is none yet"
+        raise Halted(f"The farm has {'several blocks' if meant else 'no block'} “{given}”. Give one of: {listed}.")
     return meant[0]
 
 

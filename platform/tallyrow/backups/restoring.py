@@ -7,6 +7,7 @@ from zipfile import BadZipFile, ZipFile
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from psycopg import DataError, sql
@@ -58,9 +59,10 @@ def restore_tables(archive: ZipFile, manifest: Manifest) -> None:
     if (now := MigrationExecutor(connection)).loader.applied_migrations.keys() != {*map(tuple, manifest.migrations)}:
         now.migrate([(app, None) for app in now.loader.migrated_apps])
         MigrationExecutor(connection).migrate(list({app: (app, name) for app, name in manifest.migrations}.values()))
+    else:  # it may hold an invitation, or the shipped detector
+        call_command("flush", verbosity=0, interactive=False)
     with connection.cursor() as cursor:
-        tables = sql.SQL(", ").join(map(sql.Identifier, manifest.columns))
-        cursor.execute(sql.SQL("TRUNCATE {} CASCADE; SET CONSTRAINTS ALL DEFERRED").format(tables).as_string())
+        cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         for table, columns in manifest.columns.items():
             with archive.open(TABLES + table) as rows, copying(cursor, table, columns, "FROM STDIN") as copy:
                 while chunk := rows.read(CHUNK_BYTES):
