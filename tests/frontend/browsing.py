@@ -6,7 +6,8 @@ import numpy as np
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
-expect.set_options(timeout=60_000)
+PATIENCE_MS = 180_000  # the test processes may share two cores
+expect.set_options(timeout=PATIENCE_MS)
 
 
 def sign_in(page, farm):

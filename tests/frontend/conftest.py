@@ -6,6 +6,8 @@ import sys
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.frontend.browsing import PATIENCE_MS
+
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -37,6 +39,7 @@ def new_page(browser):
 
     def opened(url, *others, within=browser, **options):
         tabs.append(tab := within.new_page(base_url=url, **options))
+        tab.set_default_timeout(PATIENCE_MS)
         tab.on("pageerror", lambda error: faults.append(str(error)))
         tab.on("console", lambda line: line.type == "error" and not is_expected(line.text) and faults.append(line.text))
         tab.on("request", lambda sent: sent.url.startswith((url, *others, "blob:", "data:")) or faults.append(sent.url))

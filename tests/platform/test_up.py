@@ -69,7 +69,7 @@ def kill_up_in_mid_job(server, farm, sent, tree, photo):
         processes = server.processes()
         server.process.kill()
         server.process.wait()
-        eventually(lambda: have_ended(processes), 20)
+        eventually(lambda: have_ended(processes), 60)
     stored.unlink()
     stored.write_bytes(photo)
 
@@ -91,7 +91,7 @@ def test_nothing_acknowledged_is_lost_and_nothing_is_left_running_however_it_sto
     finally:
         status = server.stop()
     assert status == 0
-    eventually(lambda: have_ended(processes), 5)
+    eventually(lambda: have_ended(processes), 20)
 
 
 def test_behind_https_djangos_checks_are_clean_and_by_default_there_are_no_metrics(installation):
